@@ -16,8 +16,8 @@ import numpy as np
 from bench.cohorts import activity_cohort
 from bench.harness import Row, Setting, best_time, time_command
 from bench.lasso_inputs import Problem, problems
-from mudpath.activity.lasso import LassoFits
 from mudpath.backends.interface import Backend
+from mudpath.lasso import LassoFits
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 import mudpath
-from mudpath.activity.folds import draw_folds
-from mudpath.activity.lasso import CrossValidatedLasso
-from mudpath.activity.predictors import Predictors, build_predictors
 from mudpath.backends.interface import Backend
 from mudpath.io.reader import Reader
+from mudpath.lasso import CrossValidatedLasso
+from mudpath.models.folds import draw_folds
+from mudpath.models.predictors import Predictors, build_predictors
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from mudpath.errors import MudpathError as MudpathError
 
 if TYPE_CHECKING:
-    from mudpath.activity.contrast import contrast as contrast
-    from mudpath.activity.fit import fit as fit
-    from mudpath.activity.predict import predict as predict
-    from mudpath.activity.score import score as score
     from mudpath.collaboration.analysis import collaborate as collaborate
     from mudpath.collaboration.analysis import enrich as enrich
-    from mudpath.fetching.cache import fetch as fetch
+    from mudpath.io.fetching.cache import fetch as fetch
+    from mudpath.models.contrast import contrast as contrast
+    from mudpath.models.fit import fit as fit
+    from mudpath.models.predict import predict as predict
+    from mudpath.scoring.score import score as score
     from mudpath.simulation import simulate as simulate
     from mudpath.study.combining import open_study as open_study
     from mudpath.study.running import run_study as run_study
@@ -22,14 +22,14 @@ __version__ = "0.1.0"
 # Imported on first use, so that `mudpath --help` waits for neither pandas nor numba.
 _MODULE_OF = {
     "collaborate": "collaboration.analysis",
-    "contrast": "activity.contrast",
+    "contrast": "models.contrast",
     "enrich": "collaboration.analysis",
-    "fetch": "fetching.cache",
-    "fit": "activity.fit",
+    "fetch": "io.fetching.cache",
+    "fit": "models.fit",
     "open_study": "study.combining",
-    "predict": "activity.predict",
+    "predict": "models.predict",
     "run_study": "study.running",
-    "score": "activity.score",
+    "score": "scoring.score",
     "simulate": "simulation",
 }
 __all__ = ["MudpathError"]

@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from mudpath.activity.fit import fit
-from mudpath.activity.fit_result import FitResult
-from mudpath.activity.predictors import describe
 from mudpath.backends import get_backend
 from mudpath.collaboration.analysis import collaborate
 from mudpath.collaboration.results import Collaboration
 from mudpath.io.output import check_destination
+from mudpath.models.fit import fit
+from mudpath.models.fit_result import FitResult
+from mudpath.models.predictors import describe
 from mudpath.simulation import simulate
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 
 
 def run_demo(out: Path, seed: int, report: bool = True, **options: Any) -> str:

@@ -15,7 +15,7 @@ import mudpath
 from mudpath.backends import get_backend
 from mudpath.backends.interface import Backend
 from mudpath.errors import require_whole
-from mudpath.fetching import fetch_named
+from mudpath.io.fetching import fetch_named
 from mudpath.io.reader import Reader
 from mudpath.progress import Progress, no_progress
 

@@ -25,7 +25,7 @@ def get_backend(choice: str | Backend = "auto", threads: int | None = None) -> B
         raise MudpathError(f"backend must be auto, numpy or cuda, not {choice!r}.")
     if threads is not None:
         require_whole("--threads", threads, 1)
-    from mudpath.backends.numpy import NumpyBackend
+    from mudpath.backends.cpu import NumpyBackend
 
     cpu = NumpyBackend(threads)
     if choice == "numpy":

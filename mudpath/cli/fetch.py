@@ -35,7 +35,7 @@ def fetch(
     mane:                          coding lengths, for --lengths
     intogen:                       for --cancer-genes and --known-drivers
     """
-    from mudpath.fetching.cache import datasets
+    from mudpath.io.fetching.cache import datasets
 
     names = [name for source in sources for name in _names(source)]
     terms = dict.fromkeys(dataset.terms for name in names for dataset in datasets(name))
@@ -51,7 +51,7 @@ def fetch(
 def _names(source: str) -> list[str]:
     if not source.lower().endswith(".toml"):
         return [source]
-    from mudpath.fetching import is_name
+    from mudpath.io.fetching import is_name
     from mudpath.study.study_file import StudyFile
 
     inputs = (name for job in StudyFile(Path(source)).jobs for name in job.inputs())

@@ -18,7 +18,7 @@ from mudpath.collaboration.cohort import Cohort, comparable
 from mudpath.collaboration.scores import GeneScores
 from mudpath.progress import Progress, no_progress
 from mudpath.randomness import stream_key
-from mudpath.statistics import benjamini_hochberg, permutation_p
+from mudpath.stats.significance import benjamini_hochberg, permutation_p
 
 LEAST_SILENT_SHARE = 0.05
 

@@ -11,7 +11,7 @@ from mudpath.backends.interface.permutations import CoveragePairs, MutationMatri
 from mudpath.collaboration.cohort import Cohort, offsets
 from mudpath.progress import Progress
 from mudpath.randomness import stream_key
-from mudpath.statistics import permutation_p
+from mudpath.stats.significance import permutation_p
 
 Group = tuple[int, ...]
 

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 
 from mudpath.collaboration.cohort import Cohort
 from mudpath.collaboration.fixed_margin_null import FixedMarginNull, PairTests
-from mudpath.statistics import benjamini_hochberg
+from mudpath.stats.significance import benjamini_hochberg
 
 
 def pair_table(

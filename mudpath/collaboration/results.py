@@ -8,7 +8,7 @@ import pandas as pd
 from mudpath.collaboration.groups import plateau
 from mudpath.data import Pathway
 from mudpath.result import Result
-from mudpath.statistics import SIGNIFICANT, held_back_by_shuffles
+from mudpath.stats.significance import SIGNIFICANT, held_back_by_shuffles
 from mudpath.wording import counted
 
 _DRIVERS_NAMED, _PATHWAYS_NAMED = 10, 3

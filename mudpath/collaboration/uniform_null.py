@@ -3,7 +3,7 @@
 import numpy as np
 
 from mudpath.backends.interface import Backend
-from mudpath.statistics import permutation_p
+from mudpath.stats.significance import permutation_p
 
 _STANDARD_ERRORS_OF_DOUBT = 4
 

@@ -17,8 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from mudpath.errors import MudpathError
-from mudpath.fetching import locate
 from mudpath.io import limits
+from mudpath.io.fetching import locate
 from mudpath.io.log import InputLog, examples
 from mudpath.wording import counted
 

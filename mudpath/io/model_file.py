@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 import mudpath
-from mudpath.activity.copy_number import SCALES, Scale
-from mudpath.activity.model import Model
-from mudpath.activity.predictors import COPY_NUMBER, MUTATION
 from mudpath.errors import MudpathError
+from mudpath.models.copy_number import SCALES, Scale
+from mudpath.models.model import Model
+from mudpath.models.predictors import COPY_NUMBER, MUTATION
 
 FORMAT = 1
 FILE_NAME = "model.mudpath"

@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from mudpath.activity.contrast import ContrastResult
-from mudpath.activity.fit_result import FitResult
-from mudpath.activity.predict import PredictResult
 from mudpath.collaboration.groups import plateau
 from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.errors import MudpathError
 from mudpath.io.log import examples
-from mudpath.statistics import SIGNIFICANT
+from mudpath.models.contrast import ContrastResult
+from mudpath.models.fit_result import FitResult
+from mudpath.models.predict import PredictResult
+from mudpath.stats.significance import SIGNIFICANT
 
 MOST_SUBTYPES, MOST_IN_GROUP = 12, 30
 _ENRICHED_IN_PLACE_OF_GROUP = 5

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from mudpath.backends import GpuUnavailable, get_backend, working_cupy
-from mudpath.backends.numpy.host import available_cores
+from mudpath.backends.cpu.host import available_cores
 from mudpath.errors import MudpathError
 from mudpath.progress import Progress, no_progress
 from mudpath.study.splitting import SplitBackend, worker_threads

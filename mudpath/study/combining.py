@@ -10,7 +10,7 @@ import pandas as pd
 import mudpath
 from mudpath.errors import MudpathError
 from mudpath.io.log import InputLog
-from mudpath.statistics import benjamini_hochberg
+from mudpath.stats.significance import benjamini_hochberg
 from mudpath.study import comparisons
 from mudpath.study.comparisons import KEYS
 from mudpath.study.folder import DESCRIPTION, StudyFolder, record_of, tables_of

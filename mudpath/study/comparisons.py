@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 
 KEYS = ["cohort", "collection", "predictors"]
 _CORRELATIONS = ["cohort", "measure", "within", "first", "second", "n", "spearman"]

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from mudpath.activity.wording import alteration_names
 from mudpath.errors import MudpathError
 from mudpath.io.log import examples
 from mudpath.io.output import Writer, write_table
+from mudpath.models.wording import alteration_names
 from mudpath.result import Result
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.study import comparisons
 from mudpath.study.comparisons import KEYS
 from mudpath.study.folder import DESCRIPTION, json_writer

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mudpath.errors import MudpathError, require_range
-from mudpath.fetching import fetch_named, is_name, locate
+from mudpath.io.fetching import fetch_named, is_name, locate
 from mudpath.io.log import InputLog
 from mudpath.io.output import check_destination, require_same_command
 from mudpath.progress import Progress, no_progress

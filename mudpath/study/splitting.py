@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from mudpath.backends import get_backend
+from mudpath.backends.cpu.gene_scores import LANES
+from mudpath.backends.cpu.host import available_cores
 from mudpath.backends.interface import Backend
 from mudpath.backends.interface.permutations import (
     Imputation,
@@ -19,8 +21,6 @@ from mudpath.backends.interface.permutations import (
     WksProblem,
     batches,
 )
-from mudpath.backends.numpy.gene_scores import LANES
-from mudpath.backends.numpy.host import available_cores
 
 # A range is about a second of a core's work, which hides the cost of sending it.
 _DRAWS_PER_RANGE, _BYTES_PER_RANGE = 2**27, 2**25

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mudpath.errors import MudpathError
-from mudpath.fetching import is_name
+from mudpath.io.fetching import is_name
 from mudpath.study.jobs import COLLABORATE, FIT, Job, parameters
 
 CANDIDATE_RANK = 20

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import mudpath
-from mudpath.activity.cohort import Cohort, CohortInputs, fit_cohort, prepare_cohort, read_cohort
-from mudpath.activity.fit import check_options
-from mudpath.activity.lasso import CrossValidatedLasso
-from mudpath.activity.score import Scorer
 from mudpath.backends.interface import Backend
 from mudpath.data import Pathway
 from mudpath.errors import MudpathError
 from mudpath.io.log import InputLog
+from mudpath.lasso import CrossValidatedLasso
+from mudpath.models.cohort import Cohort, CohortInputs, fit_cohort, prepare_cohort, read_cohort
+from mudpath.models.fit import check_options
 from mudpath.progress import Progress
 from mudpath.result import Result
 from mudpath.run import Run
+from mudpath.scoring.score import Scorer
 from mudpath.study.folder import StudyFolder
 from mudpath.study.jobs import FIT, Job, require_unchanged
 

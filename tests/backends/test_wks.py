@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import chisquare
 
 from mudpath.backends import get_backend
+from mudpath.backends.cpu.bits import philox
 from mudpath.backends.cuda import CudaBackend
-from mudpath.backends.numpy.bits import philox
 from mudpath.collaboration.enrichment import StatusShuffle
 from mudpath.collaboration.scores import GeneScores
 from tests.collaboration.cases import Case, random_case

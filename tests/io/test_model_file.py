@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import mudpath
 from mudpath.io.model_file import FORMAT, read_model, write_model
-from tests.activity.small_cohort import draw, fit, fitted
+from tests.models.small_cohort import draw, fit, fitted
 
 # Written by release 0.1.0 from a made-up cohort. Never write these files again.
 FORMAT_1 = Path(__file__).parent / "model_format_1"

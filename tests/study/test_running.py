@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 
 import mudpath
 from mudpath import MudpathError
-from mudpath.activity.lasso import CrossValidatedLasso
-from mudpath.backends.numpy import NumpyBackend
+from mudpath.backends.cpu import NumpyBackend
 from mudpath.cli.main import app
+from mudpath.lasso import CrossValidatedLasso
 from mudpath.study import tasks
 from mudpath.study.folder import StudyFolder
 from tests.study.conftest import STUDY, tables

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mudpath.activity.lasso.batched import BatchedSolver
-from mudpath.activity.lasso.designs import Columns, Gram
-from mudpath.activity.lasso.solver import GRID_SIZE
-from mudpath.activity.lasso.training import TrainingSets
 from mudpath.backends.interface import Backend
+from mudpath.lasso.batched import BatchedSolver
+from mudpath.lasso.designs import Columns, Gram
+from mudpath.lasso.solver import GRID_SIZE
+from mudpath.lasso.training import TrainingSets
 from mudpath.randomness import generator
 
 TOLERANCE = 1e-7

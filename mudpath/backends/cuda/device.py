@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mudpath.backends.cpu.host import available_cores
 from mudpath.backends.cuda.sources import KERNELS, Parameter, compiler_options, signatures
-from mudpath.backends.numpy.host import available_cores
 from mudpath.errors import MudpathError
 
 Output = TypeVar("Output")

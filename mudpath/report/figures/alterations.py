@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 from matplotlib.patches import Patch
 
-from mudpath.activity.fit_result import FitResult
-from mudpath.activity.predictors import COPY_NUMBER, MUTATION, describe
+from mudpath.models.fit_result import FitResult
+from mudpath.models.predictors import COPY_NUMBER, MUTATION, describe
 from mudpath.report.figures import style
 from mudpath.report.figures.sheet import swatch
 from mudpath.report.figures.text import label

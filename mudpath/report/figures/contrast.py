@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mudpath.activity.contrast import ContrastResult
 from mudpath.errors import MudpathError
+from mudpath.models.contrast import ContrastResult
 from mudpath.report.choices import trusted_differences
 from mudpath.report.figures import style
 from mudpath.report.figures.alterations import PREDICTOR, predictor_labels
 from mudpath.report.figures.sheet import Sheet, mark, name_columns, name_rows, swatch, tiles
 from mudpath.report.figures.style import ROW, Look, styled
 from mudpath.report.figures.text import label
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 
 _SOURCES, _VISIBLE = 10, 0.03
 _DIFFERENCE = "Difference, in SD of activity"

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from mudpath.activity.fit_result import FitResult
 from mudpath.errors import MudpathError
+from mudpath.models.fit_result import FitResult
 from mudpath.report.choices import predictive_models
 from mudpath.report.figures import style
 from mudpath.report.figures.alterations import (

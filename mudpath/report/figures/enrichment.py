@@ -12,7 +12,7 @@ from mudpath.report.figures import style
 from mudpath.report.figures.sheet import Sheet, mark, name_rows, round_ticks
 from mudpath.report.figures.style import ROW, SMALL, styled
 from mudpath.report.figures.text import label, subtype_label
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 
 MOST_OVERLAPS = 20
 _WIDTH = 2.4

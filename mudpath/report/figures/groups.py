@@ -16,7 +16,7 @@ from mudpath.report.figures import style
 from mudpath.report.figures.sheet import Sheet, line, mark, round_ticks, tiles
 from mudpath.report.figures.style import ROW, SMALL, Look, styled
 from mudpath.report.figures.text import label, subtype_label, widest, wrapped
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
 _SEARCHES = {

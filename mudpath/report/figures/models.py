@@ -5,14 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mudpath.activity.fit_result import FitResult
+from mudpath.models.fit_result import FitResult
 from mudpath.report.choices import require_known
 from mudpath.report.figures import style
 from mudpath.report.figures.alterations import alteration_colours, alteration_key, term_effects
 from mudpath.report.figures.sheet import Sheet, line, name_rows, round_ticks, swatch
 from mudpath.report.figures.style import DASHED, R2, ROW, Look, styled
 from mudpath.report.figures.text import label, widest
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
 MOST_TERMS = 12

@@ -18,7 +18,7 @@ from mudpath.report.figures.layout import separate
 from mudpath.report.figures.sheet import Sheet, name_columns, name_rows, swatch, tiles
 from mudpath.report.figures.style import DASHED, R2, ROW, SMALL, Look, styled
 from mudpath.report.figures.text import label, widest, wrapped
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mudpath.activity.predict import PredictResult
 from mudpath.errors import MudpathError
+from mudpath.models.predict import PredictResult
 from mudpath.report.choices import require_known, standardised_deviations
 from mudpath.report.figures import style
 from mudpath.report.figures.layout import clustered
@@ -17,7 +17,7 @@ from mudpath.report.figures.text import label, widest
 from mudpath.wording import counted
 
 if TYPE_CHECKING:
-    from mudpath.activity.score import ScoreResult
+    from mudpath.scoring.score import ScoreResult
 
 RESEARCH_USE = "For research use only"
 _MOST_NAMED_TUMOURS = 36

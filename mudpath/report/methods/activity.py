@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mudpath.activity.assay import Assay
-from mudpath.activity.contrast import ContrastResult
-from mudpath.activity.fit_result import FitResult
-from mudpath.activity.predict import PredictResult
-from mudpath.activity.predictors import MUTATION
-from mudpath.activity.wording import MOSTLY_MEASURED, USEFUL_R2
+from mudpath.models.assay import Assay
+from mudpath.models.contrast import ContrastResult
+from mudpath.models.fit_result import FitResult
+from mudpath.models.predict import PredictResult
+from mudpath.models.predictors import MUTATION
+from mudpath.models.wording import MOSTLY_MEASURED, USEFUL_R2
 from mudpath.report.methods.references import FALSE_DISCOVERY, paragraph
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
 if TYPE_CHECKING:
-    from mudpath.activity.score import ScoreResult
+    from mudpath.scoring.score import ScoreResult
 
 Options = Mapping[str, Any]
 
@@ -89,7 +89,7 @@ def fit_methods(result: FitResult) -> str:
 
 def lasso(options: Options) -> str:
     # The solver brings numba with it, which `predict` and `contrast` can do without.
-    from mudpath.activity.lasso.cross_validation import GRID_SIZE, PATIENCE, RISE
+    from mudpath.lasso.cross_validation import GRID_SIZE, PATIENCE, RISE
 
     folds = f"{options['folds']}-fold cross-validation"
     if options.get("fold_file") is not None:

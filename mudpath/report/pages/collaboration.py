@@ -20,7 +20,7 @@ from mudpath.report.figures.groups import (
 from mudpath.report.figures.oncoplot import oncoplot
 from mudpath.report.methods.collaboration import collaboration_methods
 from mudpath.report.payload import mutation_details
-from mudpath.statistics import SIGNIFICANT
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
 _GRAPHS = 2

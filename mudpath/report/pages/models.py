@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from mudpath.activity.fit_result import FitResult
-from mudpath.activity.wording import alteration_names
+from mudpath.models.fit_result import FitResult
+from mudpath.models.wording import alteration_names
 from mudpath.report.choices import predictive_models
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.figures.drivers import driver_heat_map, top_drivers

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mudpath.activity.assay import Assay
-from mudpath.activity.contrast import ContrastResult
-from mudpath.activity.predict import PredictResult
+from mudpath.models.assay import Assay
+from mudpath.models.contrast import ContrastResult
+from mudpath.models.predict import PredictResult
 from mudpath.report.choices import standardised_deviations, trusted_differences
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.figures.contrast import differences, volcano
@@ -22,7 +22,7 @@ from mudpath.report.payload import activity_details
 from mudpath.wording import counted
 
 if TYPE_CHECKING:
-    from mudpath.activity.score import ScoreResult
+    from mudpath.scoring.score import ScoreResult
 
 _PROFILES = 6
 

@@ -1,1 +1,0 @@
-"""Pathway activity per tumour, and the models that predict it."""

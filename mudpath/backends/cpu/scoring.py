@@ -1,0 +1,83 @@
+"""GSVA and ssGSEA on the CPU, in pieces that fit its caches."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mudpath.backends.cpu.host import Host
+from mudpath.backends.cpu.kernel_cdf import count_at_or_below, smoothed_levels
+from mudpath.backends.cpu.set_walk import LANES, area_terms, rank_genes, set_sums, walk_tile
+from mudpath.backends.interface.scoring import GeneSets, Report, level_scale
+from mudpath.backends.interface.smoothing import Smoothing
+
+_CELLS_AT_ONCE = 2**16
+_TUMOURS_AT_ONCE = 16
+_SETS_AT_ONCE = 256
+
+
+class NumpyScoring(Host):
+    def kernel_cdf(
+        self, expression: np.ndarray, smoothing: Smoothing | None, report: Report
+    ) -> np.ndarray:
+        genes, tumours = expression.shape
+        levels = np.empty((genes, tumours), np.int64)
+
+        def fill(start: int, stop: int) -> None:
+            values = np.array(expression[start:stop], order="C")
+            if smoothing is None:
+                levels[start:stop] = count_at_or_below(values)
+            else:
+                coordinates, scale = smoothing.coordinates(values), level_scale(tumours)
+                smoothed_levels(coordinates, smoothing.transfers, scale, levels[start:stop])
+
+        self.in_pieces(fill, genes, max(16, _CELLS_AT_ONCE // tumours), report)
+        return levels
+
+    def set_walk(self, levels: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        genes, tumours = levels.shape
+        tiles = -(-tumours // LANES)
+        positions = np.zeros((tiles, genes, LANES), np.uint16 if genes <= 2**16 else np.uint32)
+        scores = np.empty((len(sets), tumours))
+
+        def rank(start: int, stop: int) -> None:
+            rank_genes(levels, start, stop, positions)
+
+        def walk(start: int, stop: int) -> None:
+            for tile in range(tiles):
+                found = walk_tile(positions[tile], sets.members, sets.offsets[start : stop + 1])
+                first = tile * LANES
+                scores[start:stop, first : first + LANES] = found[:, : tumours - first]
+
+        self.in_pieces(rank, tumours, _TUMOURS_AT_ONCE)
+        self.in_pieces(walk, len(sets), _SETS_AT_ONCE, report)
+        return scores
+
+    def walk_area(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        genes, tumours = expression.shape
+        weight_of_rank = np.arange(genes + 1) ** 0.25
+        outside = genes - sets.sizes[:, None]
+        scores = np.empty((len(sets), tumours))
+
+        def fill(start: int, stop: int) -> None:
+            values = np.array(expression[:, start:stop].T, order="C")
+            terms = area_terms(count_at_or_below(values), weight_of_rank)
+            sums = set_sums(terms.reshape(genes, -1), sets.members, sets.offsets)
+            weight, steps, weighted = np.split(sums, 3, axis=1)
+            scores[:, start:stop] = weighted / weight - (genes * (genes + 1) / 2 - steps) / outside
+
+        self.in_pieces(fill, tumours, _TUMOURS_AT_ONCE, report)
+        return scores
+
+    def in_pieces(
+        self, work: Callable[[int, int], None], total: int, size: int, report: Report | None = None
+    ) -> None:
+        """`work(start, stop)` over range(total), on all threads."""
+
+        def piece(start: int) -> int:
+            stop = min(start + size, total)
+            work(start, stop)
+            return stop
+
+        for done in self.map(piece, range(0, total, size)):
+            if report:
+                report(done, total)

@@ -1,0 +1,1 @@
+"""Models that predict pathway activity from alterations."""

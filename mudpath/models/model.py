@@ -1,0 +1,76 @@
+"""A collection's fitted models: all that prediction needs, and nothing of any one tumour."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mudpath.models.copy_number import Scale
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A pathway's activity is its `mean` plus each coefficient times (predictor - its mean)."""
+
+    tumours: int
+    """How many it was fitted on."""
+    pathways: pd.DataFrame
+    """`pathway`, `name`, `r2_pred`, `q`, `lambda` and `n_predictors`; the scores' `mean` and `sd`;
+    the refit's `ols_sd` and `ols_df`."""
+    predictors: pd.DataFrame
+    """Those that some pathway selected: `gene`, `alteration`, `mean`, `sd`, and `rare`, set when
+    so few tumours carry it that a correlation with it would describe them."""
+    terms: pd.DataFrame
+    """`predictor` (a row of `predictors`), `lasso` and `ols`, pathway after pathway."""
+    factors: np.ndarray
+    """Pathway after pathway, the lower triangle by rows of the Cholesky factor of the
+    correlations among its `correlated_terms`."""
+    levels: np.ndarray
+    half_widths: np.ndarray
+    """(pathways, levels) of the cross-validated intervals."""
+    twins: dict[str, list[str]]
+    """For a copy-number predictor's gene, the genes whose copy number was identical."""
+    synonyms: dict[str, list[str]]
+    """A gene's other names and identifiers, if the fit had a gene table."""
+    scale: Scale | None
+    """Of the copy number, if there was any."""
+
+    @cached_property
+    def pathway_of_term(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.pathways)), self.pathways["n_predictors"])
+
+    @cached_property
+    def correlated_terms(self) -> np.ndarray:
+        """(terms,) whether the model knows its correlations: it is neither rare nor aliased."""
+        rare = self.predictors["rare"].to_numpy()[self.terms["predictor"]]
+        return ~rare & self.terms["ols"].notna().to_numpy()
+
+    def coefficients(self, fit: str) -> np.ndarray:
+        """(terms,) of the `lasso` or `ols` fit; 0 for a term that least squares left out."""
+        return self.terms[fit].fillna(0).to_numpy()
+
+    def named_terms(self) -> pd.DataFrame:
+        """`pathway`, `gene` and `alteration` of each term."""
+        terms = self.predictors[["gene", "alteration"]].take(self.terms["predictor"].to_numpy())
+        terms.insert(0, "pathway", self.pathways["pathway"].array.take(self.pathway_of_term))
+        return terms.reset_index(drop=True)
+
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Each pathway's terms, and its factor as a square matrix."""
+        term = cell = 0
+        for count in self.pathways["n_predictors"]:
+            terms = slice(term, term + count)
+            size = int(self.correlated_terms[terms].sum())
+            cells = size * (size + 1) // 2
+            factor = np.zeros((size, size))
+            factor[np.tri(size, dtype=bool)] = self.factors[cell : cell + cells]
+            yield terms, factor
+            term, cell = terms.stop, cell + cells
+
+    def __repr__(self) -> str:
+        return (
+            f"<Models of {len(self.pathways):,} pathways on {len(self.predictors):,} predictors, "
+            f"fitted on {self.tumours:,} tumours>"
+        )

@@ -1,0 +1,1 @@
+"""Pathway activity in each tumour, from expression."""

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from scipy import stats
+
+import mudpath
+from tests.models.small_cohort import draw, fitted
+
+NEW = draw(tumours=120, seed=1)
+BY_KEAP1 = NEW.mutations.loc["KEAP1"].map({1: "A", 0: "B"}).mask(np.arange(120) < 10, "C")
+
+
+def contrast(subtypes=BY_KEAP1, between=("A", "B"), cnv=NEW.cnv):
+    return mudpath.contrast(fitted(), NEW.mutations, subtypes, between, cnv=cnv)
+
+
+def test_compares_the_predictions_of_two_subtypes():
+    result = contrast()
+    predictions = mudpath.predict(fitted(), NEW.mutations, cnv=NEW.cnv).predictions
+    labels = BY_KEAP1[predictions["sample"].astype(str)].to_numpy()
+    for row in result.contrast.itertuples():
+        a, b = (
+            predictions["activity"][(predictions["pathway"] == row.pathway) & (labels == name)]
+            for name in "AB"
+        )
+        assert row.difference == pytest.approx(a.mean() - b.mean())
+        if a.is_unique:  # With heavy ties scipy only approximates.
+            assert np.log(row.p) == pytest.approx(np.log(stats.mannwhitneyu(a, b)[1]), 0.02, 0.02)
+    np.testing.assert_allclose(
+        result.contrast["q"], stats.false_discovery_control(result.contrast["p"])
+    )
+
+
+def test_contributions_add_up_and_name_the_cause():
+    result = contrast()
+    differences = result.contrast.set_index("pathway")["difference"]
+    sums = result.contributions.groupby("pathway")["contribution"].sum()
+    np.testing.assert_allclose(sums, differences[sums.index])
+    first = result.contributions.iloc[0]
+    assert first[["pathway", "gene", "mean_a", "mean_b"]].tolist() == ["REDOX", "KEAP1", 1, 0]
+    assert "higher in B" in result.summary() and "KEAP1 mutated in 100%" in result.summary()
+    swapped = contrast(between=("B", "A")).contrast.set_index("pathway")
+    np.testing.assert_allclose(swapped["difference"][differences.index], -differences)
+
+
+def test_lacking_copy_number_does_not_set_a_subtype_apart():
+    lacking = BY_KEAP1.index[BY_KEAP1 == "A"][:15]
+    result = contrast(cnv=NEW.cnv.drop(columns=lacking))
+    assert_frame_equal(result.contrast, contrast(BY_KEAP1.drop(lacking)).contrast)
+
+    shifted = NEW.cnv + 0.2
+    shifted.loc["MYC", BY_KEAP1 == "A"] = np.nan
+    myc = contrast(cnv=shifted).contributions.query("gene == 'MYC'")
+    assert len(myc) and (myc["contribution"] == 0).all()
+
+
+def test_works_without_copy_number():
+    result = contrast(cnv=None)
+    assert result.contrast["pathway"][0] == "REDOX" and result.contrast["measured"].min() < 0.6
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"between": ("A", "D")}, r"'D' has 0 tumours.*C \(10\)"),
+        ({"between": ("A", "A")}, "two different subtypes"),
+        ({"between": "AB"}, "two different subtypes"),
+        ({"subtypes": pd.Series(["A", "B", "B"], NEW.cnv.columns[:3])}, "'A' has 1 tumour "),
+    ],
+)
+def test_bad_input_gets_a_message(options, message):
+    with pytest.raises(mudpath.MudpathError, match=message):
+        contrast(**options)
