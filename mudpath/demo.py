@@ -19,8 +19,8 @@ from mudpath.stats.significance import SIGNIFICANT
 def run_demo(out: Path, seed: int, report: bool = True, **options: Any) -> str:
     """Write `inputs`, `collaboration` and `models` under `out`, and return the summary."""
     inputs, collaboration, models = (out / name for name in ("inputs", "collaboration", "models"))
-    for folder in (inputs, collaboration, models):
-        check_destination(folder)
+    for folder, command in ((inputs, None), (collaboration, "collaborate"), (models, "fit")):
+        check_destination(folder, command)
     get_backend(options["backend"], options["threads"])  # A refusal must come before any file.
     cohort = simulate(seed=seed)
     cohort.save(inputs)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pandas as pd
 
 from mudpath.io.log import InputLog
-from mudpath.io.output import Writer, publish, require_same_command, write_table
+from mudpath.io.output import Writer, check_destination, publish, write_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,15 +58,16 @@ class Result:
 
         With `report`, these include `report.html` and `figures/`.
         """
-        require_same_command(Path(directory), self.run["command"])
+        command = self.run["command"]
+        check_destination(directory, command, self.log.paths)
         files = self.files()
         try:
             files |= self._report_files() if report else {}
         except Exception as error:  # A fault in a figure must not cost an hour's analysis.
-            publish(Path(directory), files, self.log.paths)
+            publish(directory, command, files, self.log.paths)
             error.add_note(f"The report could not be made, but the tables are in {directory}.")
             raise
-        publish(Path(directory), files, self.log.paths)
+        publish(directory, command, files, self.log.paths)
 
     def _report_files(self) -> dict[str, Writer]:
         from mudpath.report import pages, rendering

@@ -15,7 +15,6 @@ import mudpath
 from mudpath.backends import get_backend
 from mudpath.backends.interface import Backend
 from mudpath.errors import require_whole
-from mudpath.io.fetching import fetch_named
 from mudpath.io.reader import Reader
 from mudpath.progress import Progress, no_progress
 
@@ -32,9 +31,8 @@ class Run:
         self._choice = options["backend"], options["threads"]
         # A choice is checked at once. The default waits, since some analyses need no backend.
         self._backend = None if self._choice == ("auto", None) else get_backend(*self._choice)
-        fetch_named(options.values(), self.progress)
         with self.timed("read"):
-            self.reader = Reader(options["gene_table"])
+            self.reader = Reader(options["gene_table"], self.progress)
 
     @property
     def backend(self) -> Backend:

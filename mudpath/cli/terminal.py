@@ -55,14 +55,13 @@ def progress_bars(quiet: bool) -> Iterator[Progress]:
 
 def analyse(function: str, arguments: Mapping[str, Any]) -> None:
     """Call a public function with a command's arguments, save its result and summarise it."""
-    from mudpath.io.output import check_destination, require_same_command
+    from mudpath.io.output import check_destination
 
     options = {name: v.value if isinstance(v, Enum) else v for name, v in arguments.items()}
     out, quiet = options.pop("out"), options.pop("quiet")
     report = not options.pop("no_report")
     given = (item for v in options.values() for item in (v if isinstance(v, list) else [v]))
-    check_destination(out, [item for item in given if isinstance(item, Path)])
-    require_same_command(out, function)
+    check_destination(out, function, [item for item in given if isinstance(item, Path)])
     with progress_bars(quiet) as progress:
         result = getattr(mudpath, function)(**options, progress=progress)
         progress("Writing the results", 0, 1)

@@ -4,7 +4,6 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
-from mudpath.io.files import File, gather, one_file
+from mudpath.io.files import File, expanded, gather, one_file
 from mudpath.io.genes import GeneMatcher, gene_columns, gene_labels
 from mudpath.io.log import InputLog, examples
 from mudpath.io.matrices import read_by_gene
@@ -175,7 +174,7 @@ def read_lengths(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Series:
 def read_coverage(
     source: Any, tumours: pd.Index, genes: GeneMatcher, log: InputLog
 ) -> pd.DataFrame:
-    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+    if isinstance(source, str | os.PathLike) and expanded(source).is_dir():
         files = gather(source, log, lambda name: name.endswith(".covg"))
         table: Table = FrameTable(str(source), pd.concat(map(_music_rows, files)))
     else:

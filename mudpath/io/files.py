@@ -18,7 +18,6 @@ from typing import IO, Any
 
 from mudpath.errors import MudpathError
 from mudpath.io import limits
-from mudpath.io.fetching import locate
 from mudpath.io.log import InputLog, examples
 from mudpath.wording import counted
 
@@ -97,6 +96,11 @@ class _Expansion(io.RawIOBase):
         return len(data)
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A path as a shell would pass it on, with `~` as the home folder."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises on ~$book.xlsx)
+
+
 def not_text(name: str) -> MudpathError:
     return MudpathError(
         f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8), or as .xlsx."
@@ -105,7 +109,7 @@ def not_text(name: str) -> MudpathError:
 
 def one_file(source: str | os.PathLike[str], log: InputLog) -> File:
     """The file itself, or the only one in its archive."""
-    if Path(source).is_dir():
+    if expanded(source).is_dir():
         raise MudpathError(f"{source} is a folder, and one file is needed here.")
     found = gather(source, log, lambda _: True)
     if len(found) > 1:
@@ -124,7 +128,7 @@ def gather(
 
     `wanted` judges lower-case names inside a folder or archive. A lone file is always wanted.
     """
-    path = locate(source, log.tell)
+    path = expanded(source)
     with _explained(str(path)):
         if path.is_dir():
             members = _choose(str(path), _walk(path), wanted, log)

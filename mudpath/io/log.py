@@ -102,11 +102,8 @@ def sha256(path: Path) -> str:
 
 
 def _digest(stream: BufferedReader) -> str:
-    digest, block = hashlib.sha256(), memoryview(bytearray(2**20))
     with stream:
-        while size := stream.readinto(block):
-            digest.update(block[:size])
-    return digest.hexdigest()
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _encodable(text: str) -> str:

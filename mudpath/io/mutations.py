@@ -40,8 +40,7 @@ class MutationReader:
     name: str = ""
     """What messages call the source being read."""
 
-    def read(self, source: Any) -> Mutations:
-        sources = list(source) if isinstance(source, list | tuple) else [source]
+    def read(self, sources: list[Any]) -> Mutations:
         if not sources:
             raise MudpathError("No mutation file was given.")
         is_path = isinstance(sources[0], str | os.PathLike)

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mudpath.io.publishing import Writer, check_destination, publish, require_same_command
+from mudpath.io.publishing import Writer, check_destination, publish
 
-__all__ = ["Writer", "check_destination", "publish", "require_same_command", "write_table"]
+__all__ = ["Writer", "check_destination", "publish", "write_table"]
 
 FORMULA = r"'*\s*[=+\-@]"
 """How a cell starts that gets a leading apostrophe, which the readers take off again."""

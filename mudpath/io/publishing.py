@@ -10,67 +10,63 @@ process or, if it is killed, by the next.
 import json
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path, PurePosixPath
 
+from filelock import FileLock
+
 from mudpath.errors import MudpathError
+from mudpath.io.files import expanded
 from mudpath.io.log import examples, sha256
 
 Writer = Callable[[Path], None]
 
 MANIFEST = ".mudpath-files.json"
 _WORK = ".mudpath-unfinished"
+_LOCK = ".mudpath.lock"
 _RECORD = "run.json"
 # An unfinished study has no record yet.
 _MAY_REPLACE = {("enrich", "collaborate"), ("collaborate", "enrich"), (None, "run")}
 
 
-def check_destination(directory: Path, inputs: Iterable[Path] = ()) -> None:
+def check_destination(
+    directory: str | os.PathLike[str], command: str | None, inputs: Iterable[Path] = ()
+) -> None:
     """Refuse, before any work is done, a folder that `publish` would refuse."""
+    directory = expanded(directory)
     with _explained(directory):
         nearest = next(p for p in (directory, *directory.absolute().parents) if os.path.lexists(p))
         if not nearest.is_dir():
             raise MudpathError(f"{nearest} is not a folder. Choose another place for the results.")
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise MudpathError(f"You may not write in {nearest}. Choose another folder.")
-        if nearest is directory:
-            with _locked(directory):
-                _settle(directory)
-                _replaceable(directory, [_RECORD], inputs)
+        # The lock is a file, which a folder that mudpath has not used is spared for now.
+        with _locked(directory) if any(directory.glob(".mudpath*")) else nullcontext():
+            _settle(directory)
+            _replaceable(directory, command, [_RECORD], inputs)
 
 
-def require_same_command(directory: Path, command: str | None) -> None:
-    """A run may replace its own kind only: `predict` must not delete a model.
+def publish(
+    directory: str | os.PathLike[str],
+    command: str | None,
+    files: Mapping[str, Writer],
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Replace the earlier run of `command` in `directory`, unless one of `inputs` belongs to it.
 
     `command` is None for files that come without a `run.json`.
     """
-    if not (files := published(directory)):
-        return
-    earlier = None
-    if files.get(_RECORD):
-        earlier = json.loads((directory / _RECORD).read_bytes())["command"]
-    elif _RECORD in files:
-        return  # A changed record is refused later; deleting it frees the folder.
-    if earlier != command and (earlier, command) not in _MAY_REPLACE:
-        what = f"the results of `mudpath {earlier}`" if earlier else "other files of mudpath's"
-        raise MudpathError(
-            f"{directory} holds {what}, which this run would replace. Choose another folder."
-        )
-
-
-def publish(directory: Path, files: Mapping[str, Writer], inputs: Iterable[Path] = ()) -> None:
-    """Replace the earlier run in `directory`, unless one of `inputs` belongs to it."""
     for name in files:
         if not _stays_inside(name):
             raise MudpathError(f"{name!r} cannot be the name of a result file.")
-    check_destination(directory)
-    with _explained(directory), _created(directory), _locked(directory):
+    directory = expanded(directory)
+    check_destination(directory, command)
+    with _explained(directory), _locked(directory):
         try:
             _settle(directory)
             _stage(directory / _WORK, files)
-            _swap(directory, _replaceable(directory, files, inputs), list(files))
+            _swap(directory, _replaceable(directory, command, files, inputs), list(files))
         finally:
             _settle(directory)
 
@@ -84,7 +80,9 @@ def published(directory: Path) -> dict[str, bool]:
         }
 
 
-def _replaceable(directory: Path, names: Iterable[str], inputs: Iterable[Path]) -> list[str]:
+def _replaceable(
+    directory: Path, command: str | None, names: Iterable[str], inputs: Iterable[Path]
+) -> list[str]:
     """The earlier run's files, once it is certain that nothing of the user's would be lost."""
     listed = _read_manifest(directory / MANIFEST)
     earlier = [name for name in listed if os.path.lexists(directory / name)]
@@ -93,6 +91,7 @@ def _replaceable(directory: Path, names: Iterable[str], inputs: Iterable[Path]) 
         path = directory / name
         if _is_diverted(directory, name) or not path.is_file() or sha256(path) != listed[name]:
             raise MudpathError(f"{path} has changed since mudpath wrote it. {advice}")
+    _require_same_command(directory, earlier, command)
     for name in names:
         taken = os.path.lexists(directory / name) or _is_diverted(directory, name)
         if taken and name not in earlier:
@@ -107,6 +106,18 @@ def _replaceable(directory: Path, names: Iterable[str], inputs: Iterable[Path]) 
     return earlier
 
 
+def _require_same_command(directory: Path, earlier: list[str], command: str | None) -> None:
+    """A run may replace its own kind only: `predict` must not delete a model."""
+    before = None
+    if _RECORD in earlier:
+        before = json.loads((directory / _RECORD).read_bytes())["command"]
+    if earlier and before != command and (before, command) not in _MAY_REPLACE:
+        what = f"the results of `mudpath {before}`" if before else "other files of mudpath's"
+        raise MudpathError(
+            f"{directory} holds {what}, which this run would replace. Choose another folder."
+        )
+
+
 def _lineage(directory: Path, name: str) -> list[Path]:
     """A file, and the folders between it and `directory`, innermost first."""
     return [directory / part for part in (PurePosixPath(name), *PurePosixPath(name).parents[:-1])]
@@ -119,7 +130,7 @@ def _is_diverted(directory: Path, name: str) -> bool:
 
 def _stays_inside(name: str) -> bool:
     parts = name.split("/")
-    return not ({"", ".", "..", MANIFEST, _WORK} & set(parts) or set(name) & set("\\:\0"))
+    return not ({"", ".", "..", MANIFEST, _WORK, _LOCK} & set(parts) or set(name) & set("\\:\0"))
 
 
 def _read_manifest(path: Path) -> dict[str, str]:
@@ -200,31 +211,16 @@ def _remove_if_empty(folders: Iterable[Path]) -> None:
 
 
 @contextmanager
-def _created(directory: Path) -> Iterator[None]:
-    """Make the folder, and take it away again if nothing came of it."""
-    new = [folder for folder in (directory, *directory.parents) if not folder.exists()]
-    try:
-        directory.mkdir(parents=True, exist_ok=True)
-        yield
-    finally:
-        _remove_if_empty(new)
-
-
-@contextmanager
 def _locked(directory: Path) -> Iterator[None]:
     """Two runs into one folder take turns, where the file system has locks."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(directory, os.O_RDONLY)
+    directory.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(directory / _LOCK, mode=0o666)  # Colleagues may share the folder.
+    with suppress(NotImplementedError):
+        lock.acquire()
     try:
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
-        os.close(descriptor)
+        lock.release()
 
 
 @contextmanager

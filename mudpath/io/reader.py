@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from typing import Any
 
 import pandas as pd
 
 from mudpath.data import Mutations, Pathway, Source
 from mudpath.io import annotations, matrices
+from mudpath.io.fetching import locate
 from mudpath.io.genes import GeneMatcher, read_gene_table
 from mudpath.io.log import InputLog
 from mudpath.io.mutations import MutationReader, recurrent_genes
 from mudpath.io.pathways import read_pathways, require_shared_genes, with_network
-from mudpath.io.table import open_table
+from mudpath.io.table import Table, open_table
 from mudpath.io.tumours import common_tumours
+from mudpath.progress import Progress, no_progress
 from mudpath.wording import counted
 
 
@@ -22,20 +25,27 @@ class Reader:
     Without a gene table, IDs are matched through the symbols beside them in files read earlier.
     """
 
-    def __init__(self, gene_table: Source | None = None) -> None:
-        self.log = InputLog()
+    def __init__(self, gene_table: Source | None = None, progress: Progress = no_progress) -> None:
+        self.log, self._progress = InputLog(), progress
         known = None
         if gene_table is not None:
-            table = open_table(gene_table, self.log, "gene")
+            table = self._table(gene_table, "gene")
             known = read_gene_table(table)
             size = len(set(known.by_name.values()) - {""})
             self.log.describe("gene table", table.name, counted(size, "gene"))
         self.genes, self._known = GeneMatcher(self.log, known), known
         self._recurrent: list[str] = []
 
+    def _locate(self, source: Any) -> Any:
+        return locate(source, self.log, self._progress)
+
+    def _table(self, source: Any, role: str) -> Table:
+        return open_table(self._locate(source), self.log, role)
+
     def branch(self) -> "Reader":
         """A reader that goes on from here, with an empty log, and leaves this one as it is."""
-        return deepcopy(self, {id(self.log): InputLog(), id(self._known): self._known})
+        shared = {id(part): part for part in (self._known, self._progress)}
+        return deepcopy(self, {id(self.log): InputLog(), **shared})
 
     def mutations(
         self,
@@ -48,9 +58,10 @@ class Reader:
         """MAF dialects in any number of files, folders or archives, or one 0/1 matrix."""
         listed = None
         if samples is not None:
-            table = annotations.open_list(samples, self.log, "sample")
+            table = annotations.open_list(self._locate(samples), self.log, "sample")
             listed = annotations.read_samples(table)
-        found = MutationReader(self.genes, self.log, listed, impact_column, pass_only).read(source)
+        sources = list(map(self._locate, source if isinstance(source, list | tuple) else [source]))
+        found = MutationReader(self.genes, self.log, listed, impact_column, pass_only).read(sources)
         self._recurrent = recurrent_genes(found)
         return found
 
@@ -62,49 +73,51 @@ class Reader:
         all_maps: bool = False,
     ) -> list[Pathway]:
         """Sorted by ID. `network` gives edges to the pathways that have no graph."""
-        found = read_pathways(source, all_maps, self.genes, self.log)
-        return found if network is None else with_network(found, network, self.genes, self.log)
+        found = read_pathways(self._locate(source), all_maps, self.genes, self.log)
+        if network is None:
+            return found
+        return with_network(found, self._locate(network), self.genes, self.log)
 
     def subtypes(
         self, source: Source | pd.Series, tumours: pd.Index, column: str | None = None
     ) -> pd.Series:
         """Labels of those of `tumours` that have one."""
-        table = open_table(source, self.log, "subtype")
+        table = self._table(source, "subtype")
         return annotations.read_subtypes(table, tumours, column, self.log)
 
     def folds(self, source: Source | pd.Series, tumours: pd.Index) -> pd.Series:
         """Each tumour's fold, counted from 0."""
-        return annotations.read_folds(open_table(source, self.log, "fold"), tumours, self.log)
+        return annotations.read_folds(self._table(source, "fold"), tumours, self.log)
 
     def lengths(self, source: Source | pd.Series) -> pd.Series:
         """Coding bases by gene."""
-        table = open_table(source, self.log, "length")
+        table = self._table(source, "length")
         return annotations.read_lengths(table, self.genes, self.log)
 
     def coverage(self, source: Source, tumours: pd.Index) -> pd.DataFrame:
         """Covered bases, genes by `tumours`; NaN where none are given."""
-        return annotations.read_coverage(source, tumours, self.genes, self.log)
+        return annotations.read_coverage(self._locate(source), tumours, self.genes, self.log)
 
     def gene_list(
         self, source: Source | Iterable[str], *, role: str, cancer_type: str | None = None
     ) -> pd.Index:
         """Sorted genes. `role` is what the summary calls them."""
-        table = annotations.open_list(source, self.log, role)
+        table = annotations.open_list(self._locate(source), self.log, role)
         return annotations.read_gene_list(table, role, cancer_type, self.genes, self.log)
 
     def expression(self, source: Source) -> pd.DataFrame:
         """Genes by tumours, untransformed, with no missing value."""
-        table = open_table(source, self.log, "expression")
+        table = self._table(source, "expression")
         return matrices.read_expression(table, self.genes, self.log)
 
     def copy_number(self, source: Source) -> pd.DataFrame:
         """Genes by tumours; NaN where missing."""
-        table = open_table(source, self.log, "copy number")
+        table = self._table(source, "copy number")
         return matrices.read_copy_number(table, self.genes, self.log)
 
     def scores(self, source: Source) -> pd.DataFrame:
         """Pathways by tumours."""
-        return matrices.read_scores(open_table(source, self.log, "score"), self.log)
+        return matrices.read_scores(self._table(source, "score"), self.log)
 
     def match_genes(self, genes: Iterable[str]) -> list[str]:
         """This run's name for each gene of an earlier run, in order. Nothing is logged."""

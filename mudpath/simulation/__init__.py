@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mudpath.errors import require_range, require_whole
-from mudpath.io.output import Writer, publish, require_same_command, write_table
+from mudpath.io.output import Writer, publish, write_table
 from mudpath.randomness import generator
 from mudpath.simulation import mutations, omics
 from mudpath.simulation.genome import make_genome, numbered
@@ -171,8 +171,7 @@ class Simulation:
         }
 
     def save(self, directory: str | os.PathLike[str]) -> None:
-        require_same_command(Path(directory), None)
-        publish(Path(directory), self.files())
+        publish(directory, None, self.files())
 
     def _write_table(self, name: str, path: Path) -> None:
         table = getattr(self, name)

@@ -9,6 +9,7 @@ The combined tables lie beside study.json, once every job has ended.
 
 import json
 import os
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,7 +22,7 @@ import pandas as pd
 
 from mudpath.errors import MudpathError
 from mudpath.io.output import Writer, publish
-from mudpath.io.publishing import MANIFEST, published
+from mudpath.io.publishing import published
 from mudpath.result import Result
 from mudpath.study.jobs import Job
 
@@ -93,7 +94,8 @@ class StudyFolder:
             for name, table in tables.items()
         }
         extras["summary.txt"] = partial(_write_text, result.summary())
-        publish(self.path / job_folder(job.name), extras | result.files(), result.log.paths)
+        folder, command = self.path / job_folder(job.name), result.run["command"]
+        publish(folder, command, extras | result.files(), result.log.paths)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -119,23 +121,24 @@ class StudyFolder:
         others = [folder for folder in sorted(present) if found.get(folder) != folder]
         is_foreign = self.description() is None and published(self.path)
         with self._explained():
-            aside = self._set_aside(others) if others or is_foreign else None
+            aside = self._copy_aside() if others or is_foreign else None
             if aside or any(place != folder for place, folder in found.items()):
-                publish(self.path, {DESCRIPTION: json_writer(description)})
+                publish(self.path, "run", {DESCRIPTION: json_writer(description)})
+            if aside:
+                for other in others:
+                    os.renames(other, aside / other.relative_to(self.path))
             for place, folder in found.items():
                 if folder is not None and folder != place:
                     os.renames(folder, place)
         return aside
 
-    def _set_aside(self, jobs: list[Path]) -> Path:
-        """The combined results go first, and with them all that makes the folder look complete."""
+    def _copy_aside(self) -> Path:
+        """A new folder under `earlier`, with a copy of the combined results."""
         (self.path / _EARLIER).mkdir(exist_ok=True)
         aside = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d_%H%M%S_"), dir=self.path / _EARLIER))
         aside.chmod(aside.parent.stat().st_mode)
-        names = [*sorted(published(self.path), key=lambda name: name != _RECORD), MANIFEST]
-        for path in (*(self.path / name for name in names), *jobs):
-            if path.exists():
-                os.renames(path, aside / path.relative_to(self.path))
+        names = [name for name, is_whole in published(self.path).items() if is_whole]
+        publish(aside, "run", {name: partial(shutil.copyfile, self.path / name) for name in names})
         return aside
 
     @contextmanager

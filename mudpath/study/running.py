@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from mudpath.errors import MudpathError, require_range
-from mudpath.io.fetching import fetch_named, is_name, locate
+from mudpath.io.fetching import is_name, locate
+from mudpath.io.files import expanded
 from mudpath.io.log import InputLog
-from mudpath.io.output import check_destination, require_same_command
+from mudpath.io.output import check_destination
 from mudpath.progress import Progress, no_progress
 from mudpath.study.combining import combine
 from mudpath.study.folder import FORMAT, StudyFolder
@@ -49,10 +50,9 @@ def run_study(
     progress, tell, log = progress or no_progress, tell or (lambda line: None), InputLog()
     overrides = {"seed": seed, "gene_table": _absolute(gene_table)}
     overrides = {name: value for name, value in overrides.items() if value is not None}
-    plan, folder = StudyFile(Path(study), overrides), StudyFolder(Path(out))
+    plan, folder = StudyFile(expanded(study), overrides), StudyFolder(expanded(out))
     _check_machine(workers, scheduler)
-    check_destination(folder.path, [Path(i) for job in plan.jobs for i in job.inputs()])
-    require_same_command(folder.path, "run")
+    check_destination(folder.path, "run", [Path(i) for job in plan.jobs for i in job.inputs()])
     folder.require_room(plan.jobs, FILE_NAMES)
     folder.description()  # A later format is refused here.
     jobs = _located(plan.jobs, log, progress)
@@ -107,8 +107,7 @@ def _located(jobs: list[Job], log: InputLog, progress: Progress) -> list[Job]:
     paths, problems = {}, []
     for source in dict.fromkeys(source for job in jobs for source in job.inputs()):
         try:
-            fetch_named([source], progress)
-            paths[source] = str(locate(source, log.tell))
+            paths[source] = str(locate(source, log, progress))
             files_of(paths[source])
         except MudpathError as error:
             problems.append(str(error))

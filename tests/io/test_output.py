@@ -1,6 +1,7 @@
 import csv
 import errno
 import itertools
+import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 
 from mudpath import MudpathError
-from mudpath.io import output
+from mudpath.io import output, publishing
 from mudpath.io.output import check_destination, publish, write_table
 from mudpath.io.publishing import MANIFEST
 
@@ -64,13 +65,19 @@ def test_names_stay_text_and_scores_read_back(tmp_path, reader):
     pd.testing.assert_frame_equal(reader.scores(tmp_path / "scores.tsv"), scores, check_exact=True)
 
 
-def run(text, *names):
-    return dict.fromkeys(["run.json", *names], lambda path: path.write_text(text))
+def run(text, *names, command="fit"):
+    record = json.dumps({"command": command, "text": text})
+    return dict.fromkeys(["run.json", *names], lambda path: path.write_text(record))
+
+
+def text_of(path):
+    text = path.read_text()
+    return json.loads(text)["text"] if text.startswith('{"command"') else text
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.name != MANIFEST)
-    return {p.relative_to(folder).as_posix(): p.is_file() and p.read_text() for p in paths}
+    paths = (path for path in folder.rglob("*") if path.name not in (MANIFEST, ".mudpath.lock"))
+    return {p.relative_to(folder).as_posix(): p.is_file() and text_of(p) for p in paths}
 
 
 def visible(folder):
@@ -80,15 +87,15 @@ def visible(folder):
 @pytest.fixture
 def earlier(tmp_path):
     """A folder with an earlier run and a file of the user's."""
-    publish(tmp_path / "out", run("old", "a.tsv", "figures/x.svg"))
+    publish(tmp_path / "out", "fit", run("old", "a.tsv", "figures/x.svg"))
     (tmp_path / "out/notes.txt").write_text("mine")
     return tmp_path / "out"
 
 
 def test_a_run_replaces_the_earlier_one_and_nothing_else(earlier, monkeypatch):
-    publish(earlier / "inner", run("inner"))
+    publish(earlier / "inner", "fit", run("inner"))
     monkeypatch.chdir(earlier)
-    publish(Path(), run("new", "b.tsv"))
+    publish(Path(), "fit", run("new", "b.tsv"))
     assert contents(earlier) == {
         **{"run.json": "new", "b.tsv": "new", "notes.txt": "mine"},
         **{"inner": False, "inner/run.json": "inner"},
@@ -101,11 +108,11 @@ def test_a_failed_write_leaves_things_as_they_were(fault, earlier, tmp_path):
         path.write_text("half")
         raise fault
 
-    before = contents(tmp_path)
     for folder in (earlier, tmp_path / "new/folder"):
+        before = contents(folder)
         with pytest.raises((MudpathError, KeyboardInterrupt), match=r"No space left|^$"):
-            publish(folder, run("new", "a.tsv") | {"b.tsv": fail})
-        assert contents(tmp_path) == before
+            publish(folder, "fit", run("new", "a.tsv") | {"b.tsv": fail})
+        assert contents(folder) == before
 
 
 @pytest.mark.parametrize("step", range(7))
@@ -125,12 +132,12 @@ def test_every_step_of_the_swap_can_be_undone(step, earlier, tmp_path, monkeypat
     for name in ("rename", "replace"):
         monkeypatch.setattr(Path, name, failing(getattr(Path, name)))
     with pytest.raises(KeyboardInterrupt):
-        publish(earlier, run("new", "a.tsv", "b.tsv"))
+        publish(earlier, "fit", run("new", "a.tsv", "b.tsv"))
     assert contents(earlier) == before
     left = visible(killed)
     assert len(set(left.values()) - {"mine"}) <= 1
     assert "run.json" not in left or len(left) == 4
-    check_destination(killed)
+    check_destination(killed, "fit")
     assert contents(killed) == before
 
 
@@ -141,7 +148,7 @@ def test_the_users_files_are_never_overwritten(name, message, earlier):
     (earlier / name).write_text("mine")
     before = contents(earlier)
     with pytest.raises(MudpathError, match=message):
-        publish(earlier, run("new", "a.tsv", "b.tsv"))
+        publish(earlier, "fit", run("new", "a.tsv", "b.tsv"))
     assert contents(earlier) == before
 
 
@@ -152,7 +159,7 @@ def test_links_are_not_followed_out_of_the_folder(earlier, tmp_path):
     (earlier / "b.tsv").symlink_to(tmp_path / "elsewhere/b.tsv")
     for name in ("plots/x.svg", "b.tsv"):
         with pytest.raises(MudpathError, match="in the way"):
-            publish(earlier, run("new", name))
+            publish(earlier, "fit", run("new", name))
     assert not contents(tmp_path / "elsewhere")
 
 
@@ -160,33 +167,52 @@ def test_links_are_not_followed_out_of_the_folder(earlier, tmp_path):
 def test_results_that_are_inputs_are_not_replaced(source, earlier):
     before = contents(earlier)
     with pytest.raises(MudpathError, match="This run reads"):
-        check_destination(earlier, [earlier / source])
+        check_destination(earlier, "fit", [earlier / source])
     with pytest.raises(MudpathError, match="This run reads"):
-        publish(earlier, run("new"), [earlier / source])
+        publish(earlier, "fit", run("new"), [earlier / source])
     assert contents(earlier) == before
-    publish(earlier, run("new"), [earlier / "notes.txt", earlier])
+    publish(earlier, "fit", run("new"), [earlier / "notes.txt", earlier])
     assert contents(earlier) == {"run.json": "new", "notes.txt": "mine"}
 
 
 @pytest.mark.parametrize("name", ["../x", "/x", "a/../../x", "..\\x", "C:x", "", MANIFEST])
 def test_names_cannot_leave_the_folder(name, tmp_path):
     with pytest.raises(MudpathError, match="cannot be the name"):
-        publish(tmp_path / "out", run("new", name))
+        publish(tmp_path / "out", "fit", run("new", name))
     assert not contents(tmp_path)
 
 
 def test_destinations_are_checked_before_the_work(earlier):
     for folder in (earlier / "notes.txt", earlier / "notes.txt/below"):
         with pytest.raises(MudpathError, match="is not a folder"):
-            check_destination(folder)
+            check_destination(folder, "fit")
     (earlier / MANIFEST).write_text('{"files": {"../x": ""}}')
     with pytest.raises(MudpathError, match="is damaged"):
-        check_destination(earlier)
+        check_destination(earlier, "fit")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs locks on folders")
 def test_runs_at_the_same_time_take_turns(tmp_path):
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: publish(tmp_path, run(str(n), "a", f"only{n}")), range(8)))
-    last = (tmp_path / "run.json").read_text()
+        list(pool.map(lambda n: publish(tmp_path, "fit", run(str(n), "a", f"only{n}")), range(8)))
+    last = text_of(tmp_path / "run.json")
     assert contents(tmp_path) == dict.fromkeys(["run.json", "a", f"only{last}"], last)
+
+
+def test_another_command_that_finishes_meanwhile_keeps_its_results(tmp_path, monkeypatch):
+    """The early check passes, and `fit` arrives before `collaborate` takes the lock."""
+
+    def fit_arrives(*arguments):
+        monkeypatch.undo()
+        publish(tmp_path, "fit", run("fit", "model.mudpath"))
+
+    monkeypatch.setattr(publishing, "check_destination", fit_arrives)
+    with pytest.raises(MudpathError, match="holds the results of `mudpath fit`"):
+        publish(tmp_path, "collaborate", run("new", "pairs.tsv", command="collaborate"))
+    assert contents(tmp_path) == {"run.json": "fit", "model.mudpath": "fit"}
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    publish("~/out", "fit", run("new"))
+    assert visible(tmp_path) == {"home/out/run.json": "new"}

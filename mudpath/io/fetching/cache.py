@@ -11,10 +11,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from mudpath.errors import MudpathError
-from mudpath.io.fetching import SOURCES, cohorts, references
+from mudpath.io.fetching import cohorts, references
 from mudpath.io.fetching.dataset import Dataset
 from mudpath.io.fetching.download import Downloads
+from mudpath.io.fetching.names import SOURCES
 from mudpath.io.log import sha256
 from mudpath.progress import Progress, no_progress
 
@@ -97,8 +100,6 @@ def _cached(dataset: Dataset, refresh: bool, progress: Progress) -> dict[str, An
     record = _folder(dataset) / _RECORD
     try:
         if refresh or not record.exists():
-            from filelock import FileLock
-
             record.parent.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{record.parent}.lock"):  # Jobs that start together download once.
                 if refresh or not record.exists():
@@ -120,7 +121,7 @@ def _download(dataset: Dataset, refresh: bool, progress: Progress) -> None:
     if work.exists() and (refresh or time.time() - work.stat().st_mtime > _RESUMED_SECONDS):
         shutil.rmtree(work)
     work.mkdir(exist_ok=True)
-    for leftover in filter(Path.is_file, [*work.iterdir(), *work.glob("*/tmp*")]):
+    for leftover in filter(Path.is_file, work.iterdir()):
         leftover.unlink()
     downloads = Downloads(work, progress)
     parts = dataset.build(downloads)

@@ -1,23 +1,24 @@
 """Whole files of the expected kind from a server, or an error."""
 
-import logging
 import os
 import re
 import shutil
 import time
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import mudpath
+import requests
+
 from mudpath.errors import MudpathError
 from mudpath.io import limits
 from mudpath.io.files import File, gather
 from mudpath.io.log import InputLog, sha256
-from mudpath.progress import Progress
+from mudpath.progress import Progress, no_progress
 
 ZIP = rb"PK\x03\x04"
-_RETRIES = 3
+_ATTEMPTS = 4
 _TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 2**16
 _EXAMINED_BYTES = 2**24
@@ -40,21 +41,18 @@ class Downloads:
 
     def get(self, url: str, name: str, start: bytes, *, quietly: bool = False) -> Path:
         """Download to `name`. `start` is a pattern for the file's first bytes, uncompressed."""
-        import pooch
-
-        address = _mirrored(url)
-        transfer = _Transfer(name, start, self.pause, None if quietly else self.progress)
-        store = pooch.Pooch(
-            self.folder, "", {name: None}, {name: address}, retry_if_failed=_RETRIES
-        )
-        pooch.get_logger().setLevel(logging.WARNING)
-        try:
-            path = Path(store.fetch(name, downloader=transfer))
-        except (OSError, ValueError) as error:  # The errors of `requests` are OSErrors too.
-            raise MudpathError(
-                f"Could not download {address}: {_cause(error)}. Nothing of it was kept. Try again "
-                "later, or get the file another way and give its path."
-            ) from error
+        address, path = _mirrored(url), self.folder / name
+        for attempt in range(0 if path.exists() else _ATTEMPTS):
+            time.sleep(self.pause + attempt)
+            try:
+                _transfer(address, path, start, no_progress if quietly else self.progress)
+                break
+            except (OSError, ValueError) as error:  # The errors of `requests` are OSErrors too.
+                if attempt + 1 == _ATTEMPTS:
+                    raise MudpathError(
+                        f"Could not download {address}: {_cause(error)}. Nothing of it was kept. "
+                        "Try again later, or get the file another way and give its path."
+                    ) from error
         self.records.append({"url": address, "bytes": path.stat().st_size, "sha256": sha256(path)})
         return path
 
@@ -70,49 +68,31 @@ class Downloads:
         return path
 
 
-@dataclass
-class _Transfer:
-    """One attempt, as pooch calls it, and the progress bar that pooch updates.
-
-    pooch tries again after a ValueError or a broken connection, but not after a MudpathError.
-    """
-
-    name: str
-    start: bytes
-    pause: float
-    progress: Progress | None
-    total: int = 0
-    done: int = 0
-
-    def __call__(self, url: str, temporary: str, store: object) -> None:
-        import pooch
-
-        time.sleep(self.pause)
-        self.reset()
-        Path(temporary).unlink()  # Only its owner could read it, and a cache may be shared.
-        pooch.HTTPDownloader(
-            progressbar=self,
-            chunk_size=_CHUNK_BYTES,
-            timeout=_TIMEOUT_SECONDS,
-            headers={"User-Agent": f"mudpath/{mudpath.__version__}"},
-            hooks={"response": _examine_response},
-        )(url, temporary, store)
+def _transfer(url: str, path: Path, start: bytes, progress: Progress) -> None:
+    """One attempt. An OSError or ValueError is worth another; a MudpathError is not."""
+    path.parent.mkdir(exist_ok=True)
+    partial = path.with_name(f"{path.name}.part")
+    headers = {"User-Agent": f"mudpath/{version('mudpath')}"}
+    try:
+        with (
+            requests.get(url, headers=headers, timeout=_TIMEOUT_SECONDS, stream=True) as response,
+            partial.open("wb") as target,
+        ):
+            _examine_response(response)
+            total = -(-int(response.headers.get("Content-Length", 0)) // 1000)
+            for chunk in response.iter_content(_CHUNK_BYTES):
+                target.write(chunk)
+                limits.enforce(path.name, target.tell(), limits.FILE_BYTES, "bytes")
+                if total:
+                    done = min(-(-target.tell() // 1000), total)
+                    progress(f"Downloading {path.name} (kB)", done, total)
         try:
-            _examine_file(File("the file", Path(temporary), InputLog()), self.start)
+            _examine_file(File("the file", partial, InputLog()), start)
         except MudpathError as error:
             raise ValueError("the file is damaged or cut short") from error
-
-    def update(self, size: int) -> None:
-        self.done += size
-        limits.enforce(self.name, self.done, limits.FILE_BYTES, "bytes")
-        if self.progress and self.total:
-            done, total = min(self.done, self.total), self.total
-            self.progress(f"Downloading {self.name} (kB)", -(-done // 1000), -(-total // 1000))
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None: ...
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _mirrored(url: str) -> str:
@@ -120,7 +100,7 @@ def _mirrored(url: str) -> str:
     return f"{mirror.rstrip('/')}/{url.removeprefix('https://')}" if mirror else url
 
 
-def _examine_response(response: Any, **_: object) -> None:
+def _examine_response(response: requests.Response) -> None:
     status, headers = response.status_code, response.headers
     answer = f"{response.url} answered {status} {response.reason}"
     if status == 404:
@@ -130,8 +110,6 @@ def _examine_response(response: Any, **_: object) -> None:
             f"{answer}, so mudpath has stopped asking. Check the name and the source's terms, or "
             "get the file another way and give its path."
         )
-    if response.is_redirect:
-        return
     if status != 200:
         raise ValueError(f"the server answered {status} {response.reason}")
     if "Content-Length" not in headers and "chunked" not in headers.get("Transfer-Encoding", ""):

@@ -91,12 +91,17 @@ def test_a_wrong_name_is_explained_without_a_request(server, name, message):
     assert server.requests == []
 
 
+def test_a_list_of_genes_is_not_a_list_of_names(server):
+    assert len(Reader().gene_list(["hgnc:11998", "KRAS"], role="panel")) == 2
+    assert server.requests == []
+
+
 def test_paths_do_not_load_the_download_libraries(tmp_path):
     (tmp_path / "sets.gmt").write_bytes(GMT)
     program = (
         "import sys, mudpath.cli.main, mudpath.run;"
-        "mudpath.run.fetch_named(['sets.gmt'], None); mudpath.run.Reader().pathways('sets.gmt');"
-        "print({'pooch', 'requests', 'urllib3', 'mudpath.io.fetching.cache'} & set(sys.modules))"
+        "mudpath.run.Reader().pathways('sets.gmt');"
+        "print({'requests', 'urllib3', 'mudpath.io.fetching.cache'} & set(sys.modules))"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).strip() == b"set()"
