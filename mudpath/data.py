@@ -19,7 +19,10 @@ class Mutations:
 
     `calls` has one row per mutation, in no particular order: `gene` and `tumour` (categoricals
     over `genes` and `tumours`), `effect` (SILENT, MISSENSE or DISRUPTIVE) and `score` (the impact
-    column as a number that grows with harm; NaN where there is none).
+    column as a number that grows with harm; NaN where there is none). Where they are given, and
+    as "" or -1 where not, it also has `consequence` (silent, missense, inframe, splice, nonsense or
+    frameshift), `chromosome` (1 to 22, X, Y, MT), `position`, `reference`, `allele` ("-" for none)
+    and `codon`.
     """
 
     calls: pd.DataFrame
@@ -31,6 +34,8 @@ class Mutations:
     is_mutation_assessor: bool = False
     coding_lengths: pd.Series | None = None
     """Bases per gene, from the file's own position totals."""
+    noncoding: pd.Series | None = None
+    """For each of `genes`, its calls in introns, UTRs, flanks and the like."""
     is_matrix: bool = False
     """Read from a 0/1 matrix: each 1 is one MISSENSE call."""
 

@@ -46,6 +46,10 @@ CHROMOSOME = _keys("chromosome chr chrom seqnames")
 POSITION = _keys("Start_Position start chromosome_start position pos")
 REFERENCE = _keys("Reference_Allele reference ref reference_genome_allele")
 ALLELE = _keys("Tumor_Seq_Allele2 alt mutated_to_allele Tumor_Seq_Allele")
+PROTEIN_CHANGE = _keys(
+    "HGVSp_Short Protein_Change amino_acid_change HGVSp aa_mutation mutation_aa "
+    f"{_annovar('AAChange')} AAChange"
+)
 
 SUBTYPE = _keys("subtype subtypes")
 FOLD = _keys("fold fold_id folds")

@@ -9,31 +9,38 @@ OTHER, UNKNOWN = -1, -2
 """With the effects of `mudpath.data`, these grow with severity."""
 
 _TERMS = {
-    DISRUPTIVE: """
-        Nonsense_Mutation Nonsense Nonstop_Mutation Nonstop Read_Through Frame_Shift_Del
-        Frame_Shift_Ins Frame_Shift Frame_Shift_Indel In_Frame_Del In_Frame_Ins In_Frame Indel
-        In_Frame_Indel Splice_Site Splice_Site_SNP Splice_Site_DNP Splice_Site_ONP Splice_Site_Del
-        Splice_Site_Ins Splice_Site_Indel Splice Essential_Splice Translation_Start_Site
+    "frameshift": """
+        Frame_Shift_Del Frame_Shift_Ins Frame_Shift Frame_Shift_Indel Indel frameshift
+        frameshift_deletion frameshift_insertion frameshift_substitution
+        frameshift_block_substitution
+    """,
+    "nonsense": """
+        Nonsense_Mutation Nonsense Nonstop_Mutation Nonstop Read_Through Translation_Start_Site
         Start_Codon_SNP Start_Codon_DNP Start_Codon_ONP Start_Codon_Del Start_Codon_Ins
         Stop_Codon_Del Stop_Codon_Ins Truncating
-        stop_gained stop_lost start_lost initiator_codon frameshift inframe_insertion
-        inframe_deletion disruptive_inframe_insertion disruptive_inframe_deletion
-        conservative_inframe_insertion conservative_inframe_deletion splice_acceptor splice_donor
-        transcript_ablation exon_loss protein_altering
-        stopgain stoploss startloss stopgain_SNV stoploss_SNV frameshift_deletion
-        frameshift_insertion frameshift_substitution frameshift_block_substitution
-        nonframeshift_deletion nonframeshift_insertion splicing
+        stop_gained stop_lost start_lost initiator_codon transcript_ablation exon_loss
+        stopgain stoploss startloss stopgain_SNV stoploss_SNV
     """,
-    MISSENSE: """
+    "splice": """
+        Splice_Site Splice_Site_SNP Splice_Site_DNP Splice_Site_ONP Splice_Site_Del Splice_Site_Ins
+        Splice_Site_Indel Splice Essential_Splice splice_acceptor splice_donor splicing
+    """,
+    "inframe": """
+        In_Frame_Del In_Frame_Ins In_Frame In_Frame_Indel inframe_insertion inframe_deletion
+        disruptive_inframe_insertion disruptive_inframe_deletion conservative_inframe_insertion
+        conservative_inframe_deletion protein_altering nonframeshift_deletion
+        nonframeshift_insertion
+    """,
+    "missense": """
         Missense_Mutation Missense rare_amino_acid conservative_missense non_conservative_missense
         non_synonymous_coding nonsynonymous nonsynonymous_SNV nonframeshift_substitution
         nonframeshift_block_substitution
     """,
-    SILENT: """
+    "silent": """
         Silent Silent_Mutation synonymous synonymous_SNV synonymous_coding stop_retained
         start_retained
     """,
-    OTHER: """
+    "other": """
         Intron 3'UTR 5'UTR 3'Flank 5'Flank RNA lincRNA IGR Splice_Region Targeted_Region
         De_novo_Start_InFrame De_novo_Start_OutOfFrame Non-coding_Transcript noncoding Promoter
         3_prime_UTR 5_prime_UTR 5_prime_UTR_premature_start_codon_gain upstream_gene
@@ -47,13 +54,17 @@ _TERMS = {
         ncRNA_UTR3 ncRNA_UTR5 startgain
     """,
 }
-_EFFECT_OF = {key(term): effect for effect, terms in _TERMS.items() for term in terms.split()}
+CONSEQUENCES = ("", *reversed(_TERMS))
+"""From the least severe to the most; the first is an unknown class."""
+EFFECTS = (UNKNOWN, OTHER, SILENT, MISSENSE, *[DISRUPTIVE] * 4)
+"""The effect of each of `CONSEQUENCES`."""
+_SEVERITY = {key(t): CONSEQUENCES.index(name) for name in _TERMS for t in _TERMS[name].split()}
 
 
-def effect_of(variant_class: str) -> int:
-    """The most severe of a cell's terms."""
+def severity_of(variant_class: str) -> int:
+    """The place in `CONSEQUENCES` of the most severe of a cell's terms."""
     terms = (key(term).removesuffix("variant") for term in re.split("[,&;+|]", variant_class))
-    return max(_EFFECT_OF.get(term, UNKNOWN) for term in terms)
+    return max(_SEVERITY.get(term, 0) for term in terms)
 
 
 def split_genes(genes: str, variant_class: str, region: str = "") -> list[tuple[str, str]]:
@@ -75,7 +86,7 @@ def split_genes(genes: str, variant_class: str, region: str = "") -> list[tuple[
             classes = [";".join(classes)] * len(names)
     by_gene: dict[str, str] = {}
     for name, found in zip(names, classes, strict=True):
-        by_gene[name] = max(by_gene.get(name, found), found, key=effect_of)
+        by_gene[name] = max(by_gene.get(name, found), found, key=severity_of)
     return list(by_gene.items())
 
 

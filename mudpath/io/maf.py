@@ -4,7 +4,6 @@ import re
 from pathlib import PurePath
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +15,6 @@ from mudpath.io.table import Table
 from mudpath.io.tumours import tumour_of
 
 MUTATION_ASSESSOR = "MA:FIS"
-SITE = ("chromosome", "position", "reference", "allele", "other_allele")
 _COHORT_LINE = re.compile(r"#\s*(?:sequenced_samples:|tumor\.aliquots\.submitter_id\s)(.*)")
 _FILE_ENDING = re.compile(r"(\.(\w+_multianno|wxs|aliquot_\w+|maf|txt|tsv|csv|xlsx|gz))+$", re.I)
 _PLACEHOLDERS = {"TUMOR", "TUMOUR", "Tumor", "tumor", "SAMPLE", "__UNKNOWN__"}
@@ -32,6 +30,7 @@ _OPTIONAL = {
     "filter": ["filter"],
     "cds": ["cdsposition"],
     "protein": ["proteinposition"],
+    "protein_change": columns.PROTEIN_CHANGE,
     "impact": [columns.key(MUTATION_ASSESSOR)],
 }
 
@@ -127,27 +126,3 @@ def coding_totals(rows: pa.Table) -> np.ndarray:
             lengths = np.array([bases * int(m[1]) if m else 0 for m in found])[text.codes]
             totals = np.where(lengths > 0, lengths, totals)
     return totals
-
-
-def sites(rows: pa.Table) -> pd.DataFrame:
-    """Codes that are equal for equal positions and alleles. `position` is -1 where missing."""
-
-    def column(role: str) -> pa.ChunkedArray:
-        if role not in rows.column_names:
-            return pa.chunked_array([pa.repeat("", rows.num_rows)])
-        return pc.ascii_upper(pc.ascii_trim_whitespace(rows[role].fill_null("")))
-
-    reference, allele, position = column("reference"), column("allele"), column("position")
-    is_unchanged = pc.or_(pc.equal(allele, reference), pc.equal(allele, ""))
-    parts = {
-        "chromosome": pc.ascii_ltrim(column("chromosome"), "CHR"),
-        "position": pc.if_else(pc.is_in(position, pa.array(cells.NO_NUMBER)), None, position),
-        "reference": reference,
-        "allele": pc.if_else(is_unchanged, column("other_allele"), allele),
-    }
-    return pd.DataFrame(
-        {
-            role: pc.dictionary_encode(text).combine_chunks().indices.fill_null(-1).to_numpy()
-            for role, text in parts.items()
-        }
-    )

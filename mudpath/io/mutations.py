@@ -16,17 +16,19 @@ from mudpath.data import MISSENSE, SILENT, Mutations
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits, maf
 from mudpath.io.annotations import Samples
-from mudpath.io.effects import OTHER, UNKNOWN, effect_of, split_genes
+from mudpath.io.effects import CONSEQUENCES, EFFECTS, OTHER, UNKNOWN, severity_of, split_genes
 from mudpath.io.files import gather
 from mudpath.io.genes import GeneMatcher, gene_labels
 from mudpath.io.log import IN_MEMORY, InputLog, examples
 from mudpath.io.matrices import read_indicators
 from mudpath.io.matrix_layout import is_matrix
+from mudpath.io.sites import sites
 from mudpath.io.table import Table, open_table, table_of
 from mudpath.io.tumours import match_tumours, require_overlap
 from mudpath.wording import counted
 
 _SUFFIXES = (".maf", ".tsv", ".txt", ".csv", ".xlsx", ".parquet")
+_SITE = ["chromosome", "position", "reference", "allele"]
 _NOT_MUTATIONS = re.compile(r"manifest|^(annotations\.|readme|license|meta_|cases_)|_uncalled")
 
 
@@ -129,11 +131,12 @@ class MutationReader:
         self._drop(int((has_tumour & ~has_gene).sum()), "no gene is named")
         calls = calls[has_gene & (calls["tumour"] >= 0) & self._passing(rows)[row]]
         lengths = _coding_lengths(calls, rows, genes)
-        calls = self._without_repeats(calls, rows)
+        calls = self._without_repeats(calls.join(sites(rows), on="row"))
         is_used = np.bincount(calls["gene"], minlength=len(genes)) > 0
         calls, genes = calls.assign(gene=(np.cumsum(is_used) - 1)[calls["gene"]]), genes[is_used]
         self._summarise(calls["effect"].to_numpy(), len(tumours), len(genes))
         coding = calls[calls["effect"] >= SILENT]
+        noncoding = calls["gene"].to_numpy()[calls["effect"] == OTHER]
         is_scored = bool(coding["score"].notna().any())
         if self.impact_column and len(coding) and not is_scored:
             raise MudpathError(f"{self.name}: column {column!r} scores no coding mutation.")
@@ -144,6 +147,7 @@ class MutationReader:
             impact_column=column if is_scored else None,
             is_mutation_assessor=is_scored and _is_mutation_assessor(column),
             coding_lengths=lengths,
+            noncoding=pd.Series(np.bincount(noncoding, minlength=len(genes)), genes),
         )
 
     def _cohort(self, names: list[str], listed: list[str]) -> tuple[dict[str, str], pd.Index]:
@@ -178,7 +182,7 @@ class MutationReader:
         return tumour_of, pd.Index(sorted(cohort))
 
     def _calls(self, rows: pa.Table) -> tuple[pd.DataFrame, pd.Index]:
-        """`row`, `gene` (a code, or -1) and `effect` for each gene of each row."""
+        """`row`, `gene` (a code, or -1), `effect` and `severity` for each gene of each row."""
         labels = gene_labels(rows[role] for role in rows.column_names if role.startswith("gene"))
         classes = cells.categories(rows["class"])
         row = np.arange(rows.num_rows)
@@ -186,14 +190,16 @@ class MutationReader:
         if len(row) and (has_regions or re.search("[;,]", "".join(labels.categories))):
             regions = [cells.categories(rows["region"])] if has_regions else []
             row, labels, classes = _one_gene_a_row(labels, classes, *regions)
-        effects = np.array([effect_of(name) for name in classes.categories.tolist()], np.int8)
+        severity = np.array([severity_of(name) for name in classes.categories.tolist()], np.int8)
+        effects = np.array(EFFECTS, np.int8)[severity]
         self._check_classes(classes, effects)
         gene_of = self.genes.match(labels.categories.tolist(), self.name)
         genes = pd.Index(sorted(set(gene_of.values()) - {""}))
         gene, effect = _codes(labels, gene_of, genes), effects[classes.codes]
         if len(row) and not ((gene >= 0) & (effect > UNKNOWN)).any():
             raise MudpathError(f"{self.name} has no row with both a gene and a variant class.")
-        return pd.DataFrame({"row": row, "gene": gene, "effect": effect}), genes
+        calls = pd.DataFrame({"row": row, "gene": gene, "effect": effect})
+        return calls.assign(severity=severity[classes.codes]), genes
 
     def _check_classes(self, classes: pd.Categorical, effects: np.ndarray) -> None:
         rows = pd.Series(np.bincount(classes.codes, minlength=len(effects)), classes.categories)
@@ -236,19 +242,14 @@ class MutationReader:
             return np.full(rows.num_rows, np.nan)
         return maf.impact_scores(rows["impact"], column, self.name)
 
-    def _without_repeats(self, calls: pd.DataFrame, rows: pa.Table) -> pd.DataFrame:
+    def _without_repeats(self, calls: pd.DataFrame) -> pd.DataFrame:
         """One call for each tumour, gene, position and alleles: the most severe."""
         pair = calls["tumour"].to_numpy(np.int64) << 32 | calls["gene"].to_numpy(np.int64)
-        suspect = pd.Index(pair).duplicated(keep=False)
-        if "position" not in rows.column_names or not suspect.any():
-            return calls
-        ranked = calls[suspect].assign(pair=pair[suspect])
-        located = rows.select([role for role in maf.SITE if role in rows.column_names])
-        sites = maf.sites(located.take(ranked["row"].to_numpy())).set_axis(ranked.index)
-        sites = sites.assign(pair=ranked["pair"])[sites["position"] >= 0]
-        sites = sites[sites.duplicated(keep=False)]
-        order = ranked.loc[sites.index].sort_values(["effect", "score"], ascending=False).index
-        repeats = order[sites.loc[order].duplicated().to_numpy()]
+        suspects = calls[pd.Index(pair).duplicated(keep=False) & (calls["position"] >= 0)]
+        identity = ["tumour", "gene", *_SITE]
+        suspects = suspects[suspects.duplicated(identity, keep=False)]
+        ranked = suspects.sort_values(["effect", "score", "severity"], ascending=False)
+        repeats = ranked.index[ranked.duplicated(identity)]
         if len(repeats):
             reason = "same tumour, gene, position and alleles as a row that is at least as severe"
             self.log.record(self.name, "row", [counted(len(repeats), "row")], "merged", reason)
@@ -280,6 +281,7 @@ class MutationReader:
         genes = matrix.index.sort_values()
         gene, tumour = np.nonzero(matrix.reindex(genes, columns=tumours, fill_value=False))
         calls = pd.DataFrame({"gene": gene, "tumour": tumour, "effect": MISSENSE, "score": np.nan})
+        calls = calls.assign(severity=0).join(sites(pa.table({"gene": gene})))
         size = f"{counted(len(genes), 'gene')} and {counted(len(tumours), 'tumour')}"
         self.log.describe("mutations", table.name, f"a 0/1 matrix of {size}, {len(calls):,} ones")
         return Mutations(_labelled(calls, genes, tumours), tumours, genes, is_matrix=True)
@@ -340,5 +342,7 @@ def _labelled(calls: pd.DataFrame, genes: pd.Index, tumours: pd.Index) -> pd.Dat
             "tumour": pd.Categorical.from_codes(calls["tumour"].to_numpy(), tumours),
             "effect": calls["effect"].to_numpy(np.int8),
             "score": calls["score"].to_numpy(np.float64),
+            "consequence": pd.Categorical.from_codes(calls["severity"], pd.Index(CONSEQUENCES)),
+            **{name: calls[name].array for name in (*_SITE, "codon")},
         }
     )

@@ -6,7 +6,7 @@ import pytest
 
 from mudpath import MudpathError
 from mudpath.data import DISRUPTIVE, MISSENSE, SILENT
-from mudpath.io.effects import OTHER, UNKNOWN, effect_of
+from mudpath.io.effects import EFFECTS, OTHER, UNKNOWN, severity_of
 from mudpath.io.reader import Reader
 from tests.io.helpers import HEADER, calls, logged, summary, tarred
 
@@ -27,7 +27,7 @@ ANNOVAR = ["Chr", "Start", "Func.refGene", "Gene.refGene", "ExonicFunc.refGene"]
     ],
 )
 def test_classes(effect, classes):
-    assert [effect_of(name) for name in classes] == [effect] * len(classes)
+    assert [EFFECTS[severity_of(name)] for name in classes] == [effect] * len(classes)
 
 
 def test_any_row_puts_a_tumour_in_the_cohort(save, reader):
@@ -276,3 +276,23 @@ def test_scores_that_fall_with_harm_are_turned_or_refused(save, reader):
 def test_the_first_sample_is_no_header_if_the_data_has_it(save, reader, first, tumours):
     maf = save([HEADER, ["TP53", "HeLa", "Silent"], ["TP53", "T2", "Silent"]], "in.maf")
     assert len(reader.mutations(maf, samples=save(f"{first}\nT2\nT3\nT4\n")).tumours) == tumours
+
+
+@pytest.mark.parametrize(
+    ("change", "codon"),
+    [
+        *(("p.R175H", 175), ("R175H", 175), ("ENSP00000269305.4:p.Arg175His", 175)),
+        ("TP53:NM_000546:exon5:c.G524A:p.R175H,TP53:NM_1:exon2:c.G1A:p.R43H", 175),
+        *(("p.P409Afs*99", 409), ("p.E746_A750del", 746), ("p.*394L", 394), ("p.=", -1), (".", -1)),
+    ],
+)
+def test_calls_keep_their_site_and_consequence(change, codon, reader, save):
+    header = [*HEADER, "Chromosome", "Start_Position", "ref", "alt", "HGVSp_Short"]
+    rows = [
+        ["TP53", "T1", "stop_gained&splice_region_variant", "chr23", "1e+05", "c", "-", change],
+        ["TP53", "T1", "Intron", "", "", "", "", ""],
+    ]
+    found = reader.mutations(save([header, *rows]))
+    wanted = ["consequence", "chromosome", "position", "reference", "allele", "codon"]
+    assert found.calls[wanted].to_numpy().tolist() == [["nonsense", "X", 100000, "C", "-", codon]]
+    assert found.noncoding.to_dict() == {"TP53": 1}
