@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mudpath.errors import MudpathError as MudpathError
+from mudpath.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mudpath.collaboration.analysis import collaborate as collaborate
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from mudpath.study.combining import open_study as open_study
     from mudpath.study.running import run_study as run_study
 
-__version__ = "0.1.0"
 
 # Imported on first use, so that `mudpath --help` waits for neither pandas nor numba.
 _MODULE_OF = {

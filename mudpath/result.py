@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from mudpath.io.log import InputLog
+from mudpath.data.log import InputLog
 from mudpath.io.output import Writer, check_destination, publish, write_table
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from typing import Any
 import pyarrow
 from threadpoolctl import threadpool_limits
 
-import mudpath
 from mudpath.backends import get_backend
 from mudpath.backends.interface import Backend
 from mudpath.errors import require_whole
 from mudpath.io.reader import Reader
 from mudpath.progress import Progress, no_progress
+from mudpath.version import __version__
 
 
 class Run:
@@ -53,7 +53,7 @@ class Run:
         return {
             "command": self.command,
             "versions": {
-                "mudpath": mudpath.__version__,
+                "mudpath": __version__,
                 "python": platform.python_version(),
                 **{name: version(name) for name in ("numpy", "scipy", "pandas", "numba")},
             },

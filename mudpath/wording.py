@@ -1,5 +1,15 @@
 """Phrases that every summary shares."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def examples(names: Iterable[object], most: int = 4) -> str:
+    """The first few names, for a message."""
+    texts = [str(name) for name in islice(names, most + 1)]
+    shown = [text if len(text) <= 50 else f"{text[:47]}..." for text in texts[:most]]
+    return ", ".join(shown) + (" and others" if len(texts) > most else "") or "none"

@@ -5,8 +5,8 @@ import pandas as pd
 
 from mudpath.backends.interface.permutations import SILENT_LABEL
 from mudpath.data import MISSENSE, SILENT, Mutations
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog
 
 HIGHEST_IMPACT = 5.0
 PLAIN_MISSENSE_IMPACT = 2.0

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
 from mudpath.io.files import File, expanded, gather, one_file
 from mudpath.io.genes import GeneMatcher, gene_columns, gene_labels
-from mudpath.io.log import InputLog, examples
 from mudpath.io.matrices import read_by_gene
 from mudpath.io.table import FrameTable, Table, open_table, table_of
 from mudpath.io.tumours import match_tumours, require_overlap, tumour_of
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _NO_LABEL = {"notapplicable", "notavailable"}
 _PLACEHOLDERS = {"x", "v1", "0", "id", "name", "value"}

@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import limits
-from mudpath.io.log import InputLog, examples
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     r"\x1f\x8b": gzip.open,

@@ -17,10 +17,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mudpath.data.log import InputLog
 from mudpath.io import cells, columns
-from mudpath.io.log import InputLog, examples
 from mudpath.io.table import Table
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _ID = re.compile(
     r"(?:HSA:|ENTREZ:|NCBIGENE:)?0*(?P<entrez>\d+)(?:\.0)?"

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
 from mudpath.io.genes import gene_columns
-from mudpath.io.log import examples
 from mudpath.io.table import Table
 from mudpath.io.tumours import tumour_of
+from mudpath.wording import examples
 
 MUTATION_ASSESSOR = "MA:FIS"
 _COHORT_LINE = re.compile(r"#\s*(?:sequenced_samples:|tumor\.aliquots\.submitter_id\s)(.*)")

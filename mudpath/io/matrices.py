@@ -5,13 +5,13 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.genes import GeneMatcher
-from mudpath.io.log import InputLog, examples
 from mudpath.io.matrix_layout import RawMatrix, read_raw
 from mudpath.io.table import Table
 from mudpath.io.tumours import is_barcode, match_tumours
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 MOST_MISSING_IN_TUMOUR = 0.5
 MOST_MISSING_IN_GENE = 0.2

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits
 from mudpath.io.genes import gene_columns, gene_labels
-from mudpath.io.log import InputLog, examples
 from mudpath.io.table import Table
+from mudpath.wording import examples
 
 _FILES_OF_ONE_TUMOUR = {"unstranded", "expectedcount", "numreads", "estcounts", "fpkmunstranded"}
 _ANNOTATION = frozenset(columns.ANNOTATION)

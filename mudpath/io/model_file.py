@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import mudpath
 from mudpath.errors import MudpathError
 from mudpath.models.copy_number import SCALES, Scale
 from mudpath.models.model import Model
 from mudpath.models.predictors import COPY_NUMBER, MUTATION
+from mudpath.version import __version__
 
 FORMAT = 1
 FILE_NAME = "model.mudpath"
@@ -46,7 +46,7 @@ _DAMAGE = (
 def write_model(model: Model, path: Path) -> None:
     header = {
         "format": FORMAT,
-        "written_by": mudpath.__version__,
+        "written_by": __version__,
         "tumours": model.tumours,
         "copy_number": asdict(model.scale) if model.scale else None,
         "twins": model.twins,
@@ -89,7 +89,7 @@ def _require_known_format(header: dict[str, Any], path: Path) -> None:
     if header["format"] > FORMAT:
         raise MudpathError(
             f"{path} was written by a newer mudpath ({header.get('written_by')}) in model format "
-            f"{header['format']}; mudpath {mudpath.__version__} reads formats up to {FORMAT}. "
+            f"{header['format']}; mudpath {__version__} reads formats up to {FORMAT}. "
             "Upgrade mudpath."
         )
     _require(header["format"] == FORMAT, "its format number")

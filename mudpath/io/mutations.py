@@ -13,19 +13,19 @@ import pandas as pd
 import pyarrow as pa
 
 from mudpath.data import MISSENSE, SILENT, Mutations
+from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits, maf
 from mudpath.io.annotations import Samples
 from mudpath.io.effects import CONSEQUENCES, EFFECTS, OTHER, UNKNOWN, severity_of, split_genes
 from mudpath.io.files import gather
 from mudpath.io.genes import GeneMatcher, gene_labels
-from mudpath.io.log import IN_MEMORY, InputLog, examples
 from mudpath.io.matrices import read_indicators
 from mudpath.io.matrix_layout import is_matrix
 from mudpath.io.sites import sites
 from mudpath.io.table import Table, open_table, table_of
 from mudpath.io.tumours import match_tumours, require_overlap
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _SUFFIXES = (".maf", ".tsv", ".txt", ".csv", ".xlsx", ".parquet")
 _SITE = ["chromosome", "position", "reference", "allele"]

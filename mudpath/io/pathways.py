@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mudpath.data import Pathway
+from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import limits
 from mudpath.io.cells import clean
@@ -27,9 +28,8 @@ from mudpath.io.gene_sets import (
     read_sif_network,
 )
 from mudpath.io.genes import GeneMatcher
-from mudpath.io.log import IN_MEMORY, InputLog, examples
 from mudpath.io.table import open_table, table_of
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _SUFFIXES = (".gmt", ".xml", ".kgml", ".gpml", ".sif", ".sif.txt", ".gmt.txt")
 _LEAST_SHARE = 0.1

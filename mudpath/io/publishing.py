@@ -16,9 +16,10 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
+from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
 from mudpath.io.files import expanded
-from mudpath.io.log import examples, sha256
+from mudpath.wording import examples
 
 Writer = Callable[[Path], None]
 

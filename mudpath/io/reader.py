@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from mudpath.data import Mutations, Pathway, Source
+from mudpath.data.log import InputLog
 from mudpath.io import annotations, matrices
 from mudpath.io.fetching import locate
 from mudpath.io.genes import GeneMatcher, read_gene_table
-from mudpath.io.log import InputLog
 from mudpath.io.mutations import MutationReader, recurrent_genes
 from mudpath.io.pathways import read_pathways, require_shared_genes, with_network
 from mudpath.io.table import Table, open_table

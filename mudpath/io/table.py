@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, limits
 from mudpath.io.columns import KNOWN, key
 from mudpath.io.delimited import Body, Part
 from mudpath.io.files import File, is_workbook, one_file
 from mudpath.io.layout import find_layout, has_known_name, trim
-from mudpath.io.log import IN_MEMORY, InputLog, examples
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _SAMPLE_ROWS = 40
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog, examples
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _BARCODE = re.compile(r"TCGA-\w\w-[A-Z0-9]{4}(?:-(\d\d)[A-Z]?(?:-\w+)*)?")
 _PRIMARY, _UNSTATED, _METASTASIS, _OTHER, _NORMAL = range(5)

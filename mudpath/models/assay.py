@@ -9,12 +9,11 @@ from scipy import sparse
 
 from mudpath.data import Mutations
 from mudpath.errors import MudpathError
-from mudpath.io.log import examples
 from mudpath.io.reader import Reader
 from mudpath.models.copy_number import require_scale
 from mudpath.models.model import Model
 from mudpath.models.predictors import COPY_NUMBER, MUTATION, mutation_indicators
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 
 @dataclass(frozen=True, repr=False)

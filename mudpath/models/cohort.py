@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from mudpath.data import Mutations
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog, examples
 from mudpath.lasso import CrossValidatedLasso
 from mudpath.models import nulls
 from mudpath.models.copy_number import Scale, fill_missing, measured_tumours, scale_of
@@ -22,7 +22,7 @@ from mudpath.models.modelling import build_model
 from mudpath.models.predictors import Predictors, build_predictors
 from mudpath.run import Run
 from mudpath.stats.significance import benjamini_hochberg
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from mudpath.backends.interface import Backend
 from mudpath.data import Source
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog, examples
 from mudpath.models.assay import Assay
 from mudpath.models.copy_number import fill_missing, measured_tumours
 from mudpath.models.new_tumours import ModelSource, read_new_tumours
@@ -20,7 +20,7 @@ from mudpath.result import Result
 from mudpath.run import Run
 from mudpath.stats.rank_sum import rank_sum_tails
 from mudpath.stats.significance import SIGNIFICANT, benjamini_hochberg
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _FEWEST_PER_SUBTYPE = 2
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mudpath.data import SILENT, Mutations
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog, examples
+from mudpath.wording import examples
 
 MUTATION, COPY_NUMBER = "mutation", "cnv"
 CORRELATED_ABOVE = 0.95

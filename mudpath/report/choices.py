@@ -7,11 +7,11 @@ import pandas as pd
 from mudpath.collaboration.groups import plateau
 from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.errors import MudpathError
-from mudpath.io.log import examples
 from mudpath.models.contrast import ContrastResult
 from mudpath.models.fit_result import FitResult
 from mudpath.models.predict import PredictResult
 from mudpath.stats.significance import SIGNIFICANT
+from mudpath.wording import examples
 
 MOST_SUBTYPES, MOST_IN_GROUP = 12, 30
 _ENRICHED_IN_PLACE_OF_GROUP = 5

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface.smoothing import LARGEST_COUNT
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog
 
 _LARGEST_LOGGED = 100
 _LARGEST_VALUE = 1e100

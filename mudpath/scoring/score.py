@@ -13,8 +13,8 @@ from mudpath.backends.cpu.scoring import NumpyScoring
 from mudpath.backends.interface import Backend, smoothing
 from mudpath.backends.interface.scoring import GeneSets
 from mudpath.data import Pathway, Source
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError, require_range
-from mudpath.io.log import InputLog
 from mudpath.io.output import Writer, write_table
 from mudpath.progress import Progress
 from mudpath.result import Result

@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-import mudpath
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog
 from mudpath.stats.significance import benjamini_hochberg
 from mudpath.study import comparisons
 from mudpath.study.comparisons import KEYS
 from mudpath.study.folder import DESCRIPTION, StudyFolder, record_of, tables_of
 from mudpath.study.jobs import COLLABORATE, FIT, Job
 from mudpath.study.result import TABLES_OF_JOBS, StudyResult
+from mudpath.version import __version__
 from mudpath.wording import counted
 
 Parts = defaultdict[str, list[pd.DataFrame]]
@@ -99,7 +99,7 @@ def _fit_tables(parts: Parts, jobs: pd.DataFrame, candidate_rank: int) -> dict[s
 def _record(description: dict[str, Any], records: dict[str, dict[str, Any]]) -> dict[str, Any]:
     """The study's `run.json`, from those of its jobs."""
     timings: Counter[str] = Counter()
-    versions = {"mudpath": mudpath.__version__}
+    versions = {"mudpath": __version__}
     inputs: dict[str, str] = {}
     for record in records.values():
         timings.update(record["timings"])

@@ -13,8 +13,9 @@ from typing import Any, get_args, get_type_hints
 import pandas as pd
 
 import mudpath
+from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
-from mudpath.io.log import sha256
+from mudpath.version import __version__
 
 FIT, COLLABORATE = "fit", "collaborate"
 
@@ -33,7 +34,7 @@ class Parameter:
 def parameters(analysis: str) -> dict[str, Parameter]:
     """The keywords of `mudpath.fit` or `mudpath.collaborate` that can change a result."""
     function = getattr(mudpath, analysis)
-    hints = get_type_hints(function)
+    hints = get_type_hints(function, localns={"pd": pd})
     return {
         name: Parameter(parameter.default, get_args(hints[name]) or (hints[name],))
         for name, parameter in inspect.signature(function).parameters.items()
@@ -79,7 +80,7 @@ class Job:
 
 def fingerprint(job: Job) -> str:
     """Of the version, the options, and the inputs' names and contents, wherever they lie."""
-    facts = [mudpath.__version__, job.analysis, job.with_inputs(_contents)]
+    facts = [__version__, job.analysis, job.with_inputs(_contents)]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
@@ -87,7 +88,7 @@ def require_unchanged(job: Job) -> None:
     if fingerprint(job) != job.fingerprint:
         raise MudpathError(
             "An input changed after the study started, or a worker has other files or another "
-            f"version of mudpath (it has {mudpath.__version__}). Run the study again."
+            f"version of mudpath (it has {__version__}). Run the study again."
         )
 
 

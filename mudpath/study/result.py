@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from mudpath.errors import MudpathError
-from mudpath.io.log import examples
 from mudpath.io.output import Writer, write_table
 from mudpath.models.wording import alteration_names
 from mudpath.result import Result
@@ -17,7 +16,7 @@ from mudpath.study import comparisons
 from mudpath.study.comparisons import KEYS
 from mudpath.study.folder import DESCRIPTION, json_writer
 from mudpath.study.jobs import COLLABORATE, FIT
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 TABLES_OF_JOBS = {
     FIT: ("models", "coefficients", "drivers", "nulls", "known_drivers"),

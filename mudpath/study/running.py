@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError, require_range
 from mudpath.io.fetching import is_name, locate
 from mudpath.io.files import expanded
-from mudpath.io.log import InputLog
 from mudpath.io.output import check_destination
 from mudpath.progress import Progress, no_progress
 from mudpath.study.combining import combine

@@ -13,8 +13,8 @@ import pandas as pd
 import mudpath
 from mudpath.backends.interface import Backend
 from mudpath.data import Pathway
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.log import InputLog
 from mudpath.lasso import CrossValidatedLasso
 from mudpath.models.cohort import Cohort, CohortInputs, fit_cohort, prepare_cohort, read_cohort
 from mudpath.models.fit import check_options

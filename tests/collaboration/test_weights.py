@@ -5,7 +5,7 @@ import pytest
 from mudpath import MudpathError
 from mudpath.collaboration.weights import covered_bases, impact_labels
 from mudpath.data import DISRUPTIVE, MISSENSE, SILENT, Mutations
-from mudpath.io.log import InputLog
+from mudpath.data.log import InputLog
 
 GENES, TUMOURS = pd.Index(["A", "B", "C"]), pd.Index(["s", "t"])
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from mudpath import MudpathError
-from mudpath.io.log import InputLog
+from mudpath.data.log import InputLog
 from mudpath.io.tumours import match_tumours
 from tests.io.helpers import logged, summary
 

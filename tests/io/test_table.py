@@ -16,7 +16,8 @@ import pandas as pd
 import pytest
 
 from mudpath import MudpathError
-from mudpath.io import delimited, log
+from mudpath.data import log
+from mudpath.io import delimited
 from mudpath.io.reader import Reader
 from tests.io.helpers import HEADER, calls, summary, tarred, zipped
 

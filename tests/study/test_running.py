@@ -131,7 +131,7 @@ def test_a_changed_input_redoes_its_jobs_only_and_loses_nothing(copy, inputs):
 def test_another_version_or_seed_leaves_nothing_finished(copy, monkeypatch):
     assert set(run(copy, check=True)[0].jobs["status"]) == {"done"}
     assert set(run(copy, check=True, seed=4)[0].jobs["status"]) == {"pending"}
-    monkeypatch.setattr(mudpath, "__version__", "99")
+    monkeypatch.setattr("mudpath.study.jobs.__version__", "99")
     assert set(run(copy, check=True)[0].jobs["status"]) == {"pending"}
 
 
@@ -260,7 +260,7 @@ def test_a_folder_of_format_1_opens_and_resumes(first_format, monkeypatch):
     opened = mudpath.open_study(first_format / "out")
     assert opened.jobs["status"].tolist() == ["done", "pending"]
     assert opened.models["pathway"].tolist() == ["UP"]
-    monkeypatch.setattr(mudpath, "__version__", "0.1.0")
+    monkeypatch.setattr("mudpath.study.jobs.__version__", "0.1.0")
     result, ran = run(first_format)
     assert ran == {"second/sets/all"}
     first, second = result.models["r2_pred"]

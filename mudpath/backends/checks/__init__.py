@@ -15,10 +15,10 @@ from types import ModuleType
 
 import numpy as np
 
-import mudpath
 from mudpath.backends.cuda.sources import KERNELS, digest
 from mudpath.backends.interface import Backend
 from mudpath.errors import MudpathError
+from mudpath.version import __version__
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _certificate(gpu: Backend) -> Path:
         runtime.driverGetVersion(),
         runtime.runtimeGetVersion(),
         gpu.xp.__version__,
-        mudpath.__version__,
+        __version__,
         digest(KERNELS, "*.cu*"),
     )
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())

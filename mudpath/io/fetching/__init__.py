@@ -5,8 +5,8 @@ Every analysis imports this module. The rest of the package is loaded only once 
 
 from typing import Any
 
+from mudpath.data.log import InputLog
 from mudpath.io.fetching.names import is_name
-from mudpath.io.log import InputLog
 from mudpath.progress import Progress, no_progress
 
 __all__ = ["is_name", "locate"]

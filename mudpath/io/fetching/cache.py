@@ -13,12 +13,12 @@ from typing import Any
 
 from filelock import FileLock
 
+from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
 from mudpath.io.fetching import cohorts, references
 from mudpath.io.fetching.dataset import Dataset
 from mudpath.io.fetching.download import Downloads
 from mudpath.io.fetching.names import SOURCES
-from mudpath.io.log import sha256
 from mudpath.progress import Progress, no_progress
 
 _NAME = re.compile(r"(\w+)(?::((?:\w[\w.-]*)?(?:/\w[\w-]*)?))?(?:@(\w[\w.-]*))?", re.ASCII)

@@ -11,10 +11,10 @@ from typing import Any
 
 import requests
 
+from mudpath.data.log import InputLog, sha256
 from mudpath.errors import MudpathError
 from mudpath.io import limits
 from mudpath.io.files import File, gather
-from mudpath.io.log import InputLog, sha256
 from mudpath.progress import Progress, no_progress
 
 ZIP = rb"PK\x03\x04"

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.fetching.dataset import GENE_SETS, WHOLE, Dataset, table
 from mudpath.io.fetching.download import ZIP, Downloads, NotServed
 from mudpath.io.files import File
-from mudpath.io.log import InputLog
 from mudpath.io.output import write_table
 
 CURRENT = "current"

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable
 from io import BufferedReader
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path, PurePath
 
 import pandas as pd
@@ -109,10 +109,3 @@ def _digest(stream: BufferedReader) -> str:
 def _encodable(text: str) -> str:
     """A file's name need not be valid Unicode."""
     return text.encode(errors="replace").decode()
-
-
-def examples(names: Iterable[object], most: int = 4) -> str:
-    """The first few names, for a message."""
-    texts = [str(name) for name in islice(names, most + 1)]
-    shown = [text if len(text) <= 50 else f"{text[:47]}..." for text in texts[:most]]
-    return ", ".join(shown) + (" and others" if len(texts) > most else "") or "none"

@@ -1,14 +1,9 @@
-"""Checked, labelled inputs: what `io` hands to the analyses. Genes carry matched names."""
+"""The calls behind a cohort's mutations."""
 
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-
-Source = str | os.PathLike[str] | pd.DataFrame
-"""A table, on disk or in memory."""
 
 SILENT, MISSENSE, DISRUPTIVE = 0, 1, 2
 
@@ -39,14 +34,18 @@ class Mutations:
     is_matrix: bool = False
     """Read from a 0/1 matrix: each 1 is one MISSENSE call."""
 
+    def indicators(self, genes: pd.Index, tumours: pd.Index) -> np.ndarray:
+        """(genes, tumours) whether there is a non-silent mutation."""
+        calls = self.calls[self.calls["effect"] != SILENT]
+        row = genes.get_indexer(self.genes)[calls["gene"].cat.codes]
+        column = tumours.get_indexer(self.tumours)[calls["tumour"].cat.codes]
+        wanted = (row >= 0) & (column >= 0)
+        mutated = np.zeros((len(genes), len(tumours)), dtype=bool)
+        mutated[row[wanted], column[wanted]] = True
+        return mutated
 
-@dataclass(frozen=True)
-class Pathway:
-    id: str
-    name: str
-    genes: tuple[str, ...]
-    """Sorted and distinct."""
-    edges: np.ndarray | None = None
-    """(edges, 2) indices into `genes`, each undirected edge once; None for a plain gene set."""
-    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """Where the source's diagram first draws each gene, y pointing down."""
+    def of_tumours(self, tumours: pd.Index) -> "Mutations":
+        """The calls of those of `tumours` that were sequenced. Every gene stays listed."""
+        kept = self.tumours[self.tumours.isin(tumours)]
+        calls = self.calls.assign(tumour=self.calls["tumour"].cat.set_categories(kept))
+        return replace(self, calls=calls.dropna(subset="tumour"), tumours=kept)

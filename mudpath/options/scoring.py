@@ -1,0 +1,46 @@
+"""The options of `score`, and of every analysis that scores expression on its way."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from mudpath.errors import MudpathError, require_range
+from mudpath.options import cohort
+from mudpath.options.declaration import Setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoringOptions(cohort.CohortOptions):
+    method: Annotated[
+        Literal["gsva", "ssgsea", "zscore", "plage"], Setting("How to score a pathway in a tumour.")
+    ] = "gsva"
+    kernel: Annotated[
+        Literal["auto", "gaussian", "poisson", "none"],
+        Setting("GSVA's kernel; auto takes poisson for counts, else gaussian."),
+    ] = "auto"
+    transform: Annotated[
+        Literal["auto", "log2", "none"],
+        Setting("auto takes log2(x + 1) of values such as TPM, for the Gaussian kernel."),
+    ] = "auto"
+    min_size: Annotated[int, Setting("Fewest varying genes in a scored pathway.", 2)] = 3
+    max_size: Annotated[int | None, Setting("Most varying genes in a scored pathway.")] = None
+    all_maps: cohort.AllMaps = False
+
+    def check(self) -> None:
+        super().check()
+        if self.method != "gsva" and self.kernel not in ("auto", "none"):
+            raise MudpathError(
+                f"--method {self.method} has no kernel: --kernel {self.kernel} is for gsva."
+            )
+        if self.max_size is not None:
+            require_range("--max-size", self.max_size, self.min_size)
+
+
+@dataclass(frozen=True)
+class ScoreOptions(ScoringOptions):
+    """Score each pathway's activity in each tumour, from expression."""
+
+    COMMAND = "score"
+    ARGUMENTS = ("expression",)
+
+    expression: cohort.Expression
+    pathways: cohort.Pathways
