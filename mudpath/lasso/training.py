@@ -34,19 +34,11 @@ class TrainingSets:
         """The index of the set of all tumours, which is also the number of the others."""
         return len(self.members) - 1
 
-    def by_repeat(self, held_out: np.ndarray) -> np.ndarray:
-        """Values (..., E) of each set's held-out tumours in turn, as (..., repeats, n)."""
-        tumours = np.nonzero(~self.members)[1].reshape(-1, self.members.shape[1])
-        order = np.argsort(tumours) + np.arange(0, tumours.size, tumours.shape[1])[:, None]
-        return held_out[..., order]
-
     @classmethod
-    def of(cls, predictors: np.ndarray, folds: np.ndarray) -> "TrainingSets":
-        tumours = len(predictors)
-        members = np.array(
-            [draw != fold for draw in folds for fold in np.unique(draw)] + [np.ones(tumours, bool)]
-        )
-        probes = generator(0, "column fingerprints").standard_normal((2, tumours))
+    def of(cls, predictors: np.ndarray, folds: np.ndarray, covariates: int = 0) -> "TrainingSets":
+        """The first `covariates` columns have no penalty, and so no tilt."""
+        members = training_members(folds)
+        probes = generator(0, "column fingerprints").standard_normal((2, len(predictors)))
         described = np.concatenate(
             [
                 [_describe(block[rows], probes[:, rows]) for rows in members]
@@ -61,8 +53,28 @@ class TrainingSets:
         )
         for scale, fingerprint in zip(scales, fingerprints, strict=True):
             scale[_repeats_earlier(fingerprint)] = 0
-        scales /= 1 + _TILT * np.sqrt(np.linspace(0, 1, scales.shape[1]))
+        penalised = scales[:, covariates:]
+        penalised /= 1 + _TILT * np.sqrt(np.linspace(0, 1, penalised.shape[1]))
         return cls(members, means, scales)
+
+
+def training_members(folds: np.ndarray) -> np.ndarray:
+    """(sets, n) Who trains in each fold of each repeat of `folds`, and then everyone."""
+    everyone = np.ones(folds.shape[1], bool)
+    return np.array([draw != fold for draw in folds for fold in np.unique(draw)] + [everyone])
+
+
+def by_repeat(members: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+    """Values (..., E) of each set's held-out tumours in turn, as (..., repeats, n)."""
+    tumours = np.nonzero(~members)[1].reshape(-1, members.shape[1])
+    order = np.argsort(tumours) + np.arange(0, tumours.size, tumours.shape[1])[:, None]
+    return held_out[..., order]
+
+
+def describe(columns: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(sets, k) Means and 1 / SD in each set; 0 where a column is constant."""
+    described = np.array([_describe(columns[rows], np.empty((0, rows.sum()))) for rows in members])
+    return described[:, 0], described[:, 1]
 
 
 def column_blocks(predictors: np.ndarray) -> Iterator[np.ndarray]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mudpath import MudpathError
+from mudpath.lasso import LeastSquares
 from mudpath.lasso.batched import BatchedSolver
 from mudpath.lasso.designs import design_of
 from mudpath.lasso.training import TrainingSets
@@ -16,7 +17,8 @@ pytestmark = pytest.mark.usefixtures("either_design")
 def start(backend, predictors, response, folds, lambdas):
     """Paths of one response in the first two folds."""
     sets = TrainingSets.of(predictors, folds)
-    solver = BatchedSolver(design_of(predictors, sets, backend), sets, backend)
+    covariates = LeastSquares(predictors[:, :0], folds)
+    solver = BatchedSolver(design_of(predictors, sets, backend), sets, covariates, backend)
     grid = np.pad(lambdas, (0, 100 - len(lambdas)), "edge")
     return next(solver.batches(response[None], grid[None], np.arange(2)))[1]
 

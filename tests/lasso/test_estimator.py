@@ -1,34 +1,51 @@
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.linear_model import Lasso
 
 from mudpath import MudpathError
 from mudpath.backends import GpuUnavailable, get_backend
 from mudpath.backends.cuda import CudaBackend
 from mudpath.lasso import CrossValidatedLasso, estimator
+from mudpath.progress import no_progress
 from tests.emulator import Emulator
 from tests.lasso.cohorts import cohort
+from tests.reference import lasso as reference
 
 CPU = get_backend("numpy")
 
 
-def check_equals_batched(solver, backend, tumours, width):
+def check_equals_batched(solver, backend, tumours, width, covariates=0):
     predictors, responses, folds = cohort(0, tumours, width)
     responses[:, 1] = 2.0
-    expected = CrossValidatedLasso(predictors, folds, CPU).fit(responses)
-    found = CrossValidatedLasso(predictors, folds, backend, solver=solver).fit(responses)
+    noise = np.random.default_rng(0).normal(size=(tumours, covariates))
+    lasso = partial(CrossValidatedLasso, predictors, folds, covariates=noise + predictors[:, -1:])
+    expected, found = lasso(CPU).fit(responses), lasso(backend, solver=solver).fit(responses)
     assert expected.coefficients.nnz > 2
-    for name in ("r2_pred", "chosen_lambda", "errors", "held_out", "intercepts"):
+    for name in ("r2_pred", "chosen_lambda", "covariate_coefficients", "intercepts"):
         np.testing.assert_allclose(getattr(found, name), getattr(expected, name), atol=1e-4)
     assert abs(found.coefficients - expected.coefficients).max() < 1e-4
 
 
-@pytest.mark.parametrize(("tumours", "width"), [(40, 120), (50, 16)])
-def test_sklearn_equals_batched(tumours, width):
-    check_equals_batched("sklearn", CPU, tumours, width)
+@pytest.mark.parametrize("shape", [(40, 120), (50, 16), (60, 80, 3)])
+def test_sklearn_equals_batched(shape):
+    check_equals_batched("sklearn", CPU, *shape)
+
+
+def test_a_fit_finds_the_columns_that_were_not_proposed():
+    predictors, responses, _ = cohort(1, 40, 60)
+    columns = reference.standardise(predictors, np.ones(40, bool))
+    centred = (responses - responses.mean(axis=0)).T
+    found = estimator.Estimator("sklearn", columns.T, CPU).fit(
+        centred, np.full(2, 0.1), sparse.csr_array((2, 60)), no_progress
+    )
+    for response, coefficients in zip(centred, found.toarray(), strict=True):
+        assert coefficients.any()
+        assert reference.optimality_breach(columns, response, coefficients, 0.1) < 1e-4
 
 
 def test_cuml_equals_batched():

@@ -166,7 +166,7 @@ def refine(
         paths.passes[path] += 1
         while paths.solved[path] < paths.stops[path] and paths.passes[path] < PASS_LIMIT:
             moved = lower_lambda(paths, path, work)
-            if moved or paths.counts[path] == 0:
+            if moved or paths.solved[path] == 0:
                 _update_residuals(design, paths, path, own)
             if moved or violated:
                 moved |= _optimise(design, paths, path, own, candidates[:count], work, vector)

@@ -32,7 +32,7 @@ class PathStates(NamedTuple):
     lambdas: Any
     """(P, lambdas), falling."""
     responses: Any
-    """(P, width) Less their mean in the training set."""
+    """(P, width) Less their least-squares fit, in the training set, on the covariates."""
     stops: Any
     """(P,) int32 How many lambdas to solve."""
     solved: Any
@@ -46,7 +46,7 @@ class PathStates(NamedTuple):
     columns: Any
     """(P, capacity) int32 The active sets, in order of entry."""
     signs: Any
-    """(P, capacity)"""
+    """(P, capacity) Of the coefficients; 0 for a covariate, which has no penalty."""
     coefficients: Any
     """(P, capacity)"""
     factors: Any
@@ -93,6 +93,13 @@ def factor_size(capacity: int) -> int:
     """Numbers in a packed triangle whose rows are padded to multiples of 8, with 8 to spare."""
     blocks = capacity // 8
     return 32 * blocks * (blocks + 1) + 8
+
+
+def packed(triangle: np.ndarray) -> np.ndarray:
+    """A lower triangle as `PathStates.factors` holds it."""
+    rows = np.arange(len(triangle))[:, None]
+    wide = np.pad(triangle, ((0, 0), (0, -len(triangle) % 8)))
+    return wide[np.arange(wide.shape[1]) // 8 <= rows // 8]
 
 
 class LassoOperations(Protocol):
