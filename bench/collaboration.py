@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import mudpath
 from bench.cohorts import mutation_cohort
 from bench.harness import Row, Setting, best_time, time_command
+from mudpath.api.collaboration import read_inputs
+from mudpath.backends import get_backend
 from mudpath.backends.interface import Backend
-from mudpath.collaboration.analysis import PAPER_PERMUTATIONS, Analysis
+from mudpath.collaboration.analysis import PAPER_PERMUTATIONS, Prepared, prepare
 from mudpath.collaboration.enrichment import StatusShuffle
 from mudpath.collaboration.fixed_margin_null import mutation_matrix, rounds_to_mix
 from mudpath.collaboration.scores import GeneScores
+from mudpath.machine import Machine
+from mudpath.options.collaboration import EnrichOptions
 
 Null = Callable[[Backend, range], Iterator[Any]]
 
@@ -26,9 +29,9 @@ _LONG_RUN = {"numpy": 50_000, "cuda": 1_000_000}
 
 def run(setting: Setting) -> Iterator[Row]:
     cohort = mutation_cohort(setting)
-    defaults = {**mudpath.enrich.__kwdefaults__, "backend": "numpy"}
-    analysis = Analysis("bench", defaults | cohort.files)
-    subtypes = len(analysis.cohorts)
+    options = EnrichOptions(**cohort.files)
+    analysis = prepare(read_inputs(options, Machine(options)), options, Machine(options))
+    subtypes = len(analysis.subtypes)
     suffix = f"{cohort.label}, {subtypes} x {PAPER_PERMUTATIONS:,} permutations"
     peer = None
     if setting.peers and find_spec("gseapy"):
@@ -50,12 +53,12 @@ def run(setting: Setting) -> Iterator[Row]:
             yield Row(f"`collaborate`: {title}", f"mudpath {backend.name}", seconds, ratio, peak)
 
 
-def _nulls(analysis: Analysis) -> dict[str, list[Null]]:
+def _nulls(analysis: Prepared) -> dict[str, list[Null]]:
     """Each null of each subtype. The group nulls are of the 60 largest pathways."""
-    collection, backend = analysis.collection, analysis.run.backend
+    collection, backend = analysis.collection, get_backend("numpy")
     sets = collection.membership[np.argsort(-collection.size)[:60]]
     nulls: dict[str, list[Null]] = {"WKS null": [], "Uniform null": [], "Fixed-margin null": []}
-    for cohort in analysis.cohorts:
+    for cohort in analysis.subtypes:
         shuffle = StatusShuffle.of(GeneScores.observe(cohort, collection, backend), 0, backend)
         matrix = mutation_matrix(cohort.mutated, sets)
         nulls["WKS null"].append(partial(_wks, shuffle))
@@ -99,12 +102,12 @@ def _time_null(setting: Setting, job: str, nulls: list[Null], peer: float | None
         yield Row(job, f"mudpath {backend.name}", seconds, peer and peer / seconds, note=note)
 
 
-def _gseapy_seconds_each(setting: Setting, analysis: Analysis) -> float:
+def _gseapy_seconds_each(setting: Setting, analysis: Prepared) -> float:
     """The same sets and genes, and a subtype's average number of tumours."""
     import gseapy
 
     collection = analysis.collection
-    tumours = round(np.mean([cohort.tumours for cohort in analysis.cohorts]))
+    tumours = round(np.mean([cohort.tumours for cohort in analysis.subtypes]))
     values = np.random.default_rng(0).normal(8, 1, (len(collection.genes), tumours))
     members = np.split(collection.genes[collection.member_gene].to_numpy(), collection.start[1:-1])
     gsea = partial(

@@ -8,6 +8,7 @@ import numpy as np
 
 import mudpath
 from mudpath.backends.interface import Backend
+from mudpath.data import COPY_NUMBER, Alterations
 from mudpath.io.reader import Reader
 from mudpath.lasso import CrossValidatedLasso
 from mudpath.models.folds import draw_folds
@@ -43,10 +44,11 @@ def problems(files: dict[str, Path]) -> dict[str, Problem]:
     scores = mudpath.score(files["expression"], files["pathways"]).scores.sort_index(axis=1)
     mutations, copy_number = reader.mutations(files["mutations"]), reader.copy_number(files["cnv"])
     tumours = scores.columns
+    alterations = Alterations(tumours, mutations, {COPY_NUMBER: copy_number[tumours]})
     lists = {"cancer": reader.gene_list(files["cancer_genes"], role="cancer genes"), "all": None}
     return {
         name: Problem(
-            build_predictors(mutations, copy_number[tumours], tumours, genes, reader.log),
+            build_predictors(alterations, genes, reader.log),
             scores.to_numpy().T,
             draw_folds(len(tumours), 10, 1, seed=0),
         )

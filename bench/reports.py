@@ -10,7 +10,7 @@ import pandas as pd
 import mudpath
 from bench.cohorts import activity_cohort, mutation_cohort
 from bench.harness import Row, Setting, time_process
-from mudpath.result import Result
+from mudpath.api.result import Presented
 
 # In a new process, so that importing matplotlib counts as it does in a command.
 _SAVE = (
@@ -37,7 +37,7 @@ def run(setting: Setting) -> Iterator[Row]:
         yield Row(job, "mudpath", seconds[True] - seconds[False], peak_mb=peak, note=note)
 
 
-def _results(setting: Setting) -> Iterator[tuple[str, Result]]:
+def _results(setting: Setting) -> Iterator[tuple[str, Presented]]:
     common = {"threads": setting.threads}
     cohort = mutation_cohort(setting)
     yield cohort.label, mudpath.collaborate(**cohort.files, **common)

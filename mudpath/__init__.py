@@ -7,13 +7,13 @@ from mudpath.errors import MudpathError as MudpathError
 from mudpath.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mudpath.collaboration.analysis import collaborate as collaborate
-    from mudpath.collaboration.analysis import enrich as enrich
+    from mudpath.api.collaboration import collaborate as collaborate
+    from mudpath.api.collaboration import enrich as enrich
+    from mudpath.api.fit import fit as fit
+    from mudpath.api.prediction import contrast as contrast
+    from mudpath.api.prediction import predict as predict
+    from mudpath.api.scoring import score as score
     from mudpath.io.fetching.cache import fetch as fetch
-    from mudpath.models.contrast import contrast as contrast
-    from mudpath.models.fit import fit as fit
-    from mudpath.models.predict import predict as predict
-    from mudpath.scoring.score import score as score
     from mudpath.simulation import simulate as simulate
     from mudpath.study.combining import open_study as open_study
     from mudpath.study.running import run_study as run_study
@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `mudpath --help` waits for neither pandas nor numba.
 _MODULE_OF = {
-    "collaborate": "collaboration.analysis",
-    "contrast": "models.contrast",
-    "enrich": "collaboration.analysis",
+    "collaborate": "api.collaboration",
+    "contrast": "api.prediction",
+    "enrich": "api.collaboration",
     "fetch": "io.fetching.cache",
-    "fit": "models.fit",
+    "fit": "api.fit",
     "open_study": "study.combining",
-    "predict": "models.predict",
+    "predict": "api.prediction",
     "run_study": "study.running",
-    "score": "scoring.score",
+    "score": "api.scoring",
     "simulate": "simulation",
 }
 __all__ = ["MudpathError"]

@@ -10,7 +10,7 @@ import typer
 import mudpath
 from bench.tables import markdown
 from bench.verification.models import intervals
-from mudpath.models.fit_result import FitResult
+from mudpath.api.fit import FitResult
 
 PAPER_R2_PRED = {
     "BIOCARTA_RANMS_PATHWAY": 0.487,

@@ -9,7 +9,7 @@ import pandas as pd
 
 import mudpath
 from bench.verification.outcomes import Outcome, coverage, false_finding, null_p, power
-from mudpath.models.fit_result import FitResult
+from mudpath.api.fit import FitResult
 from mudpath.randomness import generator
 from mudpath.simulation import Simulation
 

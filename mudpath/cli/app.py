@@ -1,10 +1,11 @@
-"""The typer application, and the options that every analysis command takes."""
+"""The typer application, and the options that its commands share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
+
+from mudpath.options.declaration import Options, options_of
 
 app = typer.Typer(
     name="mudpath",
@@ -16,35 +17,17 @@ app = typer.Typer(
 )
 
 
-class BackendName(StrEnum):
-    auto = "auto"
-    numpy = "numpy"
-    cuda = "cuda"
+def _shared(name: str) -> typer.models.OptionInfo:
+    about = options_of(Options)[name].about
+    return typer.Option(metavar=about.metavar, help=about.help)
 
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Folder for the results.")]
-Seed = Annotated[int, typer.Option(help="One seed gives one answer, on any backend.")]
-BackendOption = Annotated[BackendName, typer.Option(help="auto takes the GPU when one works.")]
-Threads = Annotated[int | None, typer.Option(help="CPU threads.  [default: all cores]")]
-GeneTable = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="HGNC's table, to match IDs, old symbols and aliases."),
-]
+Seed = Annotated[int, _shared("seed")]
+BackendOption = Annotated[Literal["auto", "numpy", "cuda"], _shared("backend")]
+Threads = Annotated[int | None, _shared("threads")]
+GeneTable = Annotated[Path | None, _shared("gene_table")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print errors only.")]
 NoReport = Annotated[
     bool, typer.Option("--no-report", help="Write the tables only: no report.html, no figures.")
-]
-PathwaysOption = Annotated[
-    Path,
-    typer.Option(metavar="PATH", help="GMT, KGML, GPML or SIF: a file, a folder or an archive."),
-]
-Samples = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="The sequenced tumours, with those that have no mutation."),
-]
-SubtypeColumn = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The column of --subtypes with the labels.")
-]
-PassOnly = Annotated[
-    bool, typer.Option("--pass-only", help="Keep only calls whose FILTER is PASS.")
 ]

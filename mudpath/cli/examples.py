@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mudpath
-from mudpath.cli.app import BackendName, BackendOption, NoReport, Out, Quiet, Seed, Threads, app
+from mudpath.cli.app import BackendOption, NoReport, Out, Quiet, Seed, Threads, app
 from mudpath.cli.terminal import progress_bars, say
 
 
@@ -14,17 +14,17 @@ from mudpath.cli.terminal import progress_bars, say
 def demo(
     out: Out = Path("mudpath-demo"),
     seed: Seed = 0,
-    backend: BackendOption = BackendName.auto,
+    backend: BackendOption = "auto",
     threads: Threads = None,
     no_report: NoReport = False,
     quiet: Quiet = False,
 ) -> None:
     """Run both analyses on a simulated cohort, offline."""
     with progress_bars(quiet) as progress:
-        from mudpath.demo import run_demo
+        from mudpath.api.demo import run_demo
 
         summary = run_demo(
-            out, seed, not no_report, backend=backend.value, threads=threads, progress=progress
+            out, seed, not no_report, backend=backend, threads=threads, progress=progress
         )
     if not quiet:
         say(f"{summary}\n\nInputs and results are in {out}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mudpath
-from mudpath.cli import collaboration, doctor, examples, fetch, models, score, study  # noqa: F401
+from mudpath.cli import analyses, doctor, examples, fetch, study  # noqa: F401
 from mudpath.cli.app import app
 from mudpath.cli.terminal import say
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import mudpath
-from mudpath.cli.app import BackendName, BackendOption, GeneTable, NoReport, Out, Quiet, app
+from mudpath.cli.app import BackendOption, GeneTable, NoReport, Out, Quiet, app
 from mudpath.cli.terminal import printable, progress_bars, say
 
 
@@ -29,7 +29,7 @@ def run(
         bool, typer.Option("--check", help="Check the inputs, count the jobs to do, and stop.")
     ] = False,
     seed: Annotated[int | None, typer.Option(help="In place of the study file's.")] = None,
-    backend: BackendOption = BackendName.auto,
+    backend: BackendOption = "auto",
     threads: Annotated[
         int | None, typer.Option(help="CPU threads of each worker.  [default: its share of cores]")
     ] = None,
@@ -47,7 +47,7 @@ def run(
             check=check,
             report=not no_report,
             seed=seed,
-            backend=backend.value,
+            backend=backend,
             threads=threads,
             gene_table=gene_table,
             progress=progress,

@@ -1,16 +1,12 @@
-"""All that mudpath shows on a terminal, and the steps that every analysis command shares."""
+"""All that mudpath shows on a terminal."""
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import Enum
-from pathlib import Path
-from typing import Any
 
 import typer
 
-import mudpath
 from mudpath.progress import Progress, no_progress
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -51,20 +47,3 @@ def progress_bars(quiet: bool) -> Iterator[Progress]:
             bars.update(bar, completed=done, total=total)
 
         yield report
-
-
-def analyse(function: str, arguments: Mapping[str, Any]) -> None:
-    """Call a public function with a command's arguments, save its result and summarise it."""
-    from mudpath.io.output import check_destination
-
-    options = {name: v.value if isinstance(v, Enum) else v for name, v in arguments.items()}
-    out, quiet = options.pop("out"), options.pop("quiet")
-    report = not options.pop("no_report")
-    given = (item for v in options.values() for item in (v if isinstance(v, list) else [v]))
-    check_destination(out, function, [item for item in given if isinstance(item, Path)])
-    with progress_bars(quiet) as progress:
-        result = getattr(mudpath, function)(**options, progress=progress)
-        progress("Writing the results", 0, 1)
-        result.save(out, report)
-    if not quiet:
-        say(f"{result.summary()}\n\nResults are in {out}{'; open report.html there' * report}")

@@ -1,121 +1,162 @@
-"""`enrich` and `collaborate`: from users' inputs to result tables."""
+"""`enrich` and `collaborate`: from a cohort to result tables."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from mudpath.backends.interface import Backend
-from mudpath.collaboration.cohort import Cohort, Collection
+from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.collaboration.enrichment import StatusShuffle, can_shuffle, enrichment_table
 from mudpath.collaboration.groups import GroupSearch
-from mudpath.collaboration.results import Collaboration, Enrichment
+from mudpath.collaboration.results import Collaboration, Decided, Enrichment
 from mudpath.collaboration.scores import GeneScores
 from mudpath.collaboration.weights import covered_bases, impact_labels
-from mudpath.data import SILENT, Mutations, Pathway, Source
-from mudpath.errors import MudpathError, require_range, require_whole
-from mudpath.progress import Progress
-from mudpath.run import Run
+from mudpath.data import SILENT, Cohort, Mutations, Pathway
+from mudpath.errors import MudpathError
+from mudpath.machine import Machine
+from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
 
 PAPER_PERMUTATIONS = 5000
 _PERMUTATIONS_PER_PATHWAY = 20
-_MOST_CANDIDATES = 1000
-
-PathwaySource = str | os.PathLike[str] | Mapping[str, Iterable[str]] | pd.DataFrame
 
 
-def enrich(
-    mutations: Source | Sequence[Source],
-    pathways: PathwaySource,
-    *,
-    subtypes: Source | None = None,
-    subtype_column: str | None = None,
-    samples: Source | None = None,
-    lengths: Source | None = None,
-    coverage: Source | None = None,
-    network: Source | None = None,
-    impact_column: str | None = None,
-    pass_only: bool = False,
-    all_maps: bool = False,
-    permutations: int | None = None,
-    alpha: float = 0.005,
-    seed: int = 0,
-    backend: str | Backend = "auto",
-    threads: int | None = None,
-    gene_table: Source | None = None,
-    progress: Progress | None = None,
-) -> Enrichment:
-    """Test every pathway for enrichment in harmful mutations, in each subtype.
-
-    This is the first step of MUDPAC (Liu and Hu 2014): a weighted Kolmogorov-Smirnov test against
-    shuffles of mutation status within tumours. Options are those of `mudpath enrich`.
-    """
-    analysis = Analysis("enrich", locals())
-    return Enrichment(**analysis.enrich(), run=analysis.record())
+@dataclass(frozen=True)
+class Inputs:
+    cohort: Cohort
+    """With mutations and subtypes."""
+    pathways: list[Pathway]
+    lengths: pd.Series | None
+    """Coding bases by gene."""
+    coverage: pd.DataFrame | None
+    """Covered bases, genes x tumours."""
 
 
-def collaborate(
-    mutations: Source | Sequence[Source],
-    pathways: PathwaySource,
-    *,
-    subtypes: Source | None = None,
-    subtype_column: str | None = None,
-    samples: Source | None = None,
-    lengths: Source | None = None,
-    coverage: Source | None = None,
-    network: Source | None = None,
-    impact_column: str | None = None,
-    pass_only: bool = False,
-    all_maps: bool = False,
-    permutations: int | None = None,
-    alpha: float = 0.005,
-    top: int = 60,
-    margin: float = 0.05,
-    max_p: float = 0.01,
-    unconstrained: bool = False,
-    seed: int = 0,
-    backend: str | Backend = "auto",
-    threads: int | None = None,
-    gene_table: Source | None = None,
-    progress: Progress | None = None,
-) -> Collaboration:
-    """Find the enriched pathways of each subtype, and the group that is mutated together.
+@dataclass(frozen=True)
+class Prepared:
+    """The inputs as arrays over one universe of genes."""
 
-    This is MUDPAC (Liu and Hu 2014), with a second search that allows for shared genes and
-    mutation burden. Options are those of `mudpath collaborate`.
-    """
-    require_whole("--top", top, 1, _MOST_CANDIDATES)
-    require_range("--margin, a fraction,", margin, 0, 1)
-    require_range("--max-p", max_p, 0, 1)
-    analysis = Analysis("collaborate", locals())
-    run, parts = analysis.run, analysis.enrich()
-    group_permutations = permutations or PAPER_PERMUTATIONS
-    groups, pairs = [], []
-    with run.timed("groups"):
-        for cohort in analysis.cohorts:
+    labels: pd.Series
+    """The subtype of every analysed tumour."""
+    collection: Collection
+    subtypes: list[Subtype]
+    decided: Decided
+
+
+def enrich(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Enrichment:
+    return _enrich(inputs, prepare(inputs, options, machine), options, machine)
+
+
+def collaborate(inputs: Inputs, options: CollaborateOptions, machine: Machine) -> Collaboration:
+    prepared = prepare(inputs, options, machine)
+    enriched = _enrich(inputs, prepared, options, machine)
+    permutations = options.permutations or PAPER_PERMUTATIONS
+    groups, pairs, ids = [], [], pd.Index(prepared.collection.ids)
+    with machine.timed("groups"):
+        for subtype in prepared.subtypes:
+            ranked = enriched.ranked(subtype.name)["pathway"]
             search = GroupSearch(
-                cohort,
-                analysis.collection,
-                analysis.ranking[cohort.name][:top],
-                margin=margin,
-                max_p=max_p,
-                permutations=group_permutations,
-                seed=seed,
-                backend=run.backend,
-                progress=run.progress,
+                subtype,
+                prepared.collection,
+                ids.get_indexer(pd.Index(ranked.head(options.top))),
+                margin=options.margin,
+                max_p=options.max_p,
+                permutations=permutations,
+                seed=options.seed,
+                backend=machine.backend,
+                progress=machine.progress,
             )
-            groups.append(search.groups(unconstrained))
+            groups.append(search.groups(options.unconstrained))
             pairs.append(search.pairs())
     steps = pd.concat(groups, ignore_index=True)
     paper = steps[steps["search"] == "paper"]
-    parts["genes"]["in_group"] = _in_group(parts["genes"], paper, parts["pathways"])
-    return Collaboration(
-        **parts,
-        groups=steps,
-        pairs=pd.concat(pairs, ignore_index=True),
-        run=analysis.record(group_permutations=group_permutations),
+    enriched.genes["in_group"] = _in_group(enriched.genes, paper, enriched.pathways)
+    enriched.decided["group_permutations"] = permutations
+    return Collaboration(**vars(enriched), groups=steps, pairs=pd.concat(pairs, ignore_index=True))
+
+
+def prepare(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Prepared:
+    mutations, log = inputs.cohort.mutations, inputs.cohort.log
+    with machine.timed("prepare"):
+        labels = _analysed(inputs.cohort)
+        genes = {gene for pathway in inputs.pathways for gene in pathway.genes}.union(
+            mutations.genes.tolist(),
+            *(t.index.tolist() for t in (inputs.lengths, inputs.coverage) if t is not None),
+        )
+        collection = Collection(inputs.pathways, pd.Index(sorted(genes)), options.alpha)
+        impacts, impact_rule = impact_labels(mutations, log)
+        bases, length_source = covered_bases(mutations, inputs.lengths, inputs.coverage, log)
+        subtypes = _split(mutations, labels, collection.genes, impacts, bases)
+    default = max(PAPER_PERMUTATIONS, _PERMUTATIONS_PER_PATHWAY * len(collection))
+    decided = Decided(
+        tumours=len(labels),
+        permutations=options.permutations or default,
+        universe=len(collection.genes),
+        lengths=length_source,
+        impact_column=mutations.impact_column,
+        impacts=impact_rule,
+    )
+    return Prepared(labels, collection, subtypes, decided)
+
+
+def _analysed(cohort: Cohort) -> pd.Series:
+    """Each tumour's subtype, without the subtypes in which there is nothing to find."""
+    labels, calls = cohort.subtypes, cohort.mutations.calls
+    assert labels is not None
+    harmed = labels.index.isin(calls.loc[calls["effect"] != SILENT, "tumour"].unique())
+    if not harmed.any():
+        raise MudpathError("No analysed tumour has a non-synonymous mutation.")
+    for subtype in sorted(set(labels) - set(labels[harmed])):
+        reason = f"no non-synonymous mutation in subtype {subtype}"
+        cohort.log.record("subtypes", "tumour", labels.index[labels == subtype], "dropped", reason)
+        cohort.log.tell(f"Subtype {subtype} is skipped: it has no non-synonymous mutation.")
+    return labels[labels.isin(labels[harmed])]
+
+
+def _split(
+    mutations: Mutations,
+    labels: pd.Series,
+    universe: pd.Index,
+    impacts: np.ndarray,
+    bases: np.ndarray,
+) -> list[Subtype]:
+    calls = mutations.calls
+    gene = universe.get_indexer(mutations.genes)[calls["gene"].cat.codes]
+    subtypes = []
+    for name, tumours in labels.groupby(labels):
+        tumour = tumours.index.get_indexer(mutations.tumours)[calls["tumour"].cat.codes]
+        columns = (column[tumour >= 0] for column in (tumour, gene, impacts, bases))
+        subtypes.append(Subtype.of(str(name), len(tumours), len(universe), *columns))
+    return subtypes
+
+
+def _enrich(
+    inputs: Inputs, prepared: Prepared, options: EnrichOptions, machine: Machine
+) -> Enrichment:
+    backend, permutations, tables = machine.backend, prepared.decided["permutations"], []
+    with machine.timed("enrichment"):
+        for subtype in prepared.subtypes:
+            scores = GeneScores.observe(subtype, prepared.collection, backend)
+            shuffle = StatusShuffle.of(scores, options.seed, backend)
+            tally = None
+            if can_shuffle(subtype):
+                tally = shuffle.tally(backend, range(1, permutations + 1), machine.progress)
+            table = enrichment_table(scores, shuffle.observed(backend), tally, permutations)
+            tables.append((table, scores.genes().assign(in_group=False), scores.members()))
+    enrichment, genes, members = (
+        pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True)
+    )
+    calls = inputs.cohort.mutations.calls
+    return Enrichment(
+        enrichment=enrichment,
+        genes=genes,
+        members=members,
+        subtypes=prepared.labels,
+        calls=calls.loc[calls["tumour"].isin(prepared.labels.index), ["gene", "tumour", "effect"]],
+        pathways={pathway.id: pathway for pathway in inputs.pathways},
+        options=options,
+        decided=prepared.decided,
+        log=inputs.cohort.log,
     )
 
 
@@ -128,116 +169,3 @@ def _in_group(
         for gene in pathways[pathway].genes
     }
     return np.array([key in grouped for key in zip(genes["subtype"], genes["gene"], strict=True)])
-
-
-class Analysis:
-    """The inputs of `enrich`, read and checked, and its work on them."""
-
-    def __init__(self, command: str, options: Mapping[str, Any]) -> None:
-        if options["permutations"] is not None:
-            require_whole("--permutations", options["permutations"], 1)
-        require_range("--alpha", options["alpha"], 1e-50, 1)
-        self.run, self._seed = Run(command, options), options["seed"]
-        with self.run.timed("read"):
-            self._read(options)
-        self.permutations = options["permutations"] or max(
-            PAPER_PERMUTATIONS, _PERMUTATIONS_PER_PATHWAY * len(self.collection)
-        )
-        self.ranking: dict[str, np.ndarray] = {}
-
-    def _read(self, options: Mapping[str, Any]) -> None:
-        reader = self.run.reader
-        mutations = reader.mutations(
-            options["mutations"],
-            samples=options["samples"],
-            impact_column=options["impact_column"],
-            pass_only=options["pass_only"],
-        )
-        lengths = coverage = None
-        if options["lengths"] is not None:
-            lengths = reader.lengths(options["lengths"])
-        if options["coverage"] is not None:
-            coverage = reader.coverage(options["coverage"], mutations.tumours)
-        self._pathways = reader.pathways(
-            options["pathways"], network=options["network"], all_maps=options["all_maps"]
-        )
-        self._subtypes = self._label(mutations, options["subtypes"], options["subtype_column"])
-        reader.require_shared_genes(self._pathways, mutations.genes, "the mutations")
-        genes = {gene for pathway in self._pathways for gene in pathway.genes}.union(
-            mutations.genes.tolist(),
-            *(table.index.tolist() for table in (lengths, coverage) if table is not None),
-        )
-        self.collection = Collection(self._pathways, pd.Index(sorted(genes)), options["alpha"])
-        labels, self._impacts = impact_labels(mutations, reader.log)
-        bases, self._length_source = covered_bases(mutations, lengths, coverage, reader.log)
-        self._impact_column = mutations.impact_column
-        self._calls = mutations.calls.loc[
-            mutations.calls["tumour"].isin(self._subtypes.index), ["gene", "tumour", "effect"]
-        ]
-        self.cohorts = self._split(mutations, labels, bases)
-
-    def _label(self, mutations: Mutations, source: Source | None, column: str | None) -> pd.Series:
-        """Each tumour's subtype, without the subtypes in which there is nothing to find."""
-        reader, calls = self.run.reader, mutations.calls
-        if source is not None:
-            subtypes = reader.subtypes(source, mutations.tumours, column).sort_index()
-        elif column is not None:
-            raise MudpathError("--subtype-column names a column of --subtypes; give that file too.")
-        else:
-            subtypes = pd.Series("all", index=mutations.tumours)
-        harmed = subtypes.index.isin(calls.loc[calls["effect"] != SILENT, "tumour"].unique())
-        if not harmed.any():
-            raise MudpathError("No analysed tumour has a non-synonymous mutation.")
-        for subtype in sorted(set(subtypes) - set(subtypes[harmed])):
-            reason = f"no non-synonymous mutation in subtype {subtype}"
-            reader.log.record(
-                "subtypes", "tumour", subtypes.index[subtypes == subtype], "dropped", reason
-            )
-            reader.log.tell(f"Subtype {subtype} is skipped: it has no non-synonymous mutation.")
-        return subtypes[subtypes.isin(subtypes[harmed])]
-
-    def _split(self, mutations: Mutations, labels: np.ndarray, bases: np.ndarray) -> list[Cohort]:
-        universe, calls = self.collection.genes, mutations.calls
-        gene = universe.get_indexer(mutations.genes)[calls["gene"].cat.codes]
-        cohorts = []
-        for name, tumours in self._subtypes.groupby(self._subtypes):
-            tumour = tumours.index.get_indexer(mutations.tumours)[calls["tumour"].cat.codes]
-            columns = (column[tumour >= 0] for column in (tumour, gene, labels, bases))
-            cohorts.append(Cohort.of(str(name), len(tumours), len(universe), *columns))
-        return cohorts
-
-    def enrich(self) -> dict[str, Any]:
-        """The fields of an `Enrichment`, bar the record of the run."""
-        backend, tables = self.run.backend, []
-        with self.run.timed("enrichment"):
-            for cohort in self.cohorts:
-                scores = GeneScores.observe(cohort, self.collection, backend)
-                shuffle = StatusShuffle.of(scores, self._seed, backend)
-                tally = None
-                if can_shuffle(cohort):
-                    tally = shuffle.tally(
-                        backend, range(1, self.permutations + 1), self.run.progress
-                    )
-                table = enrichment_table(
-                    scores, shuffle.observed(backend), tally, self.permutations
-                )
-                self.ranking[cohort.name] = table.index.to_numpy()
-                tables.append((table, scores.genes().assign(in_group=False), scores.members()))
-        by_kind = (pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True))
-        return {
-            **dict(zip(Enrichment.TABLES, by_kind, strict=True)),
-            "subtypes": self._subtypes,
-            "calls": self._calls,
-            "pathways": {pathway.id: pathway for pathway in self._pathways},
-            "log": self.run.reader.log,
-        }
-
-    def record(self, **settled: Any) -> dict[str, Any]:
-        return self.run.record(
-            permutations=self.permutations,
-            universe=len(self.collection.genes),
-            lengths=self._length_source,
-            impact_column=self._impact_column,
-            impacts=self._impacts,
-            **settled,
-        )

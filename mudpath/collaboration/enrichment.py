@@ -14,7 +14,7 @@ from mudpath.backends.interface.permutations import (
     Imputation,
     WksProblem,
 )
-from mudpath.collaboration.cohort import Cohort, comparable
+from mudpath.collaboration.arrays import Subtype, comparable
 from mudpath.collaboration.scores import GeneScores
 from mudpath.progress import Progress, no_progress
 from mudpath.randomness import stream_key
@@ -28,7 +28,7 @@ LEAST_SILENT_SHARE = 0.05
 _MOST_SHARPENING = 3
 
 
-def can_shuffle(cohort: Cohort) -> bool:
+def can_shuffle(cohort: Subtype) -> bool:
     return bool(cohort.is_silent.mean() >= LEAST_SILENT_SHARE)
 
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from mudpath.backends.interface import Backend
 from mudpath.backends.interface.permutations import CoveragePairs, MutationMatrix, bitset_words
-from mudpath.collaboration.cohort import Cohort, offsets
+from mudpath.collaboration.arrays import Subtype, offsets
 from mudpath.progress import Progress
 from mudpath.randomness import stream_key
 from mudpath.stats.significance import permutation_p
@@ -69,7 +69,7 @@ class FixedMarginNull:
 
     def __init__(
         self,
-        cohort: Cohort,
+        cohort: Subtype,
         sets: csr_array,
         backend: Backend,
         seed: int,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface import Backend
-from mudpath.collaboration.cohort import Cohort, Collection
+from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.collaboration.fixed_margin_null import FixedMarginNull, Group
 from mudpath.collaboration.pairs import pair_table
 from mudpath.collaboration.uniform_null import uniform_p
@@ -26,7 +26,7 @@ class GroupSearch:
 
     def __init__(
         self,
-        cohort: Cohort,
+        cohort: Subtype,
         collection: Collection,
         candidates: np.ndarray,
         *,

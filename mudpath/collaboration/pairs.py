@@ -5,13 +5,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from mudpath.collaboration.cohort import Cohort
+from mudpath.collaboration.arrays import Subtype
 from mudpath.collaboration.fixed_margin_null import FixedMarginNull, PairTests
 from mudpath.stats.significance import benjamini_hochberg
 
 
 def pair_table(
-    cohort: Cohort, ids: np.ndarray, sets: csr_array, null: FixedMarginNull
+    cohort: Subtype, ids: np.ndarray, sets: csr_array, null: FixedMarginNull
 ) -> pd.DataFrame:
     """`sets` is (candidates, universe)."""
     first, second = np.triu_indices(len(ids), 1)

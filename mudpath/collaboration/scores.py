@@ -7,13 +7,13 @@ import pandas as pd
 
 from mudpath.backends.interface import Backend
 from mudpath.backends.interface.permutations import Imputation
-from mudpath.collaboration.cohort import Cohort, Collection, comparable
+from mudpath.collaboration.arrays import Collection, Subtype, comparable
 from mudpath.randomness import generator
 
 
 @dataclass(frozen=True)
 class GeneScores:
-    cohort: Cohort
+    cohort: Subtype
     collection: Collection
     mutation_factor: np.ndarray
     """(universe,)"""
@@ -21,7 +21,7 @@ class GeneScores:
     """(members,) for every gene of every pathway."""
 
     @classmethod
-    def observe(cls, cohort: Cohort, collection: Collection, backend: Backend) -> "GeneScores":
+    def observe(cls, cohort: Subtype, collection: Collection, backend: Backend) -> "GeneScores":
         # Genes without a mutation are listed too: their interaction factors shape the imputation.
         problem = cohort.problem(collection, np.ones(cohort.universe, bool))
         mutation_factor, of_nodes = backend.gene_factors(problem)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ class Alterations:
     def genes(self, kind: str | None = None) -> pd.Index:
         """Those that the input of `kind` lists, or that any input does."""
         if kind is None:
-            return pd.Index(sorted(set().union(*map(self.genes, self.kinds))), dtype=str)
+            return reduce(pd.Index.union, map(self.genes, self.kinds))
         return self._calls.genes if kind == MUTATION else self.matrices[kind].index
 
     def assayed_tumours(self, kind: str) -> pd.Index:
@@ -61,22 +61,25 @@ class Alterations:
 
     def assayed(self, kind: str, genes: pd.Index) -> np.ndarray:
         """(genes, tumours) whether an alteration of this kind would have been seen."""
-        assayed = np.tile(self.tumours.isin(self.assayed_tumours(kind)), (len(genes), 1))
-        if kind in self.panels:
-            assayed &= self.panels[kind].cover(genes, self.tumours)
-        if kind != MUTATION:
-            assayed &= ~np.isnan(self._matrix(kind, genes))
-        elif self._calls.is_matrix:
-            assayed &= genes.isin(self._calls.genes)[:, None]
-        return assayed
+        return ~np.isnan(self.values(kind, genes))
 
     def values(self, kind: str, genes: pd.Index) -> np.ndarray:
-        """(genes, tumours): 0 or 1 for an event, else the measurement; NaN where not assayed."""
+        """(genes, tumours): 0 or 1 for an event, else the measurement; NaN where not assayed.
+
+        Mutations that were assayed throughout stay booleans.
+        """
+        seen = self.tumours.isin(self.assayed_tumours(kind))[None]
+        if kind in self.panels:
+            seen = seen & self.panels[kind].cover(genes, self.tumours)
         if kind == MUTATION:
             values = self._calls.indicators(genes, self.tumours)
+            if self._calls.is_matrix:
+                seen = seen & genes.isin(self._calls.genes)[:, None]
         else:
-            values = self._matrix(kind, genes)
-        return np.where(self.assayed(kind, genes), values, np.nan)
+            unlisted = 0 if KINDS[kind].is_event else np.nan
+            rows = self.matrices[kind].reindex(genes, fill_value=unlisted)
+            values = rows.reindex(columns=self.tumours).to_numpy(float)
+        return values if seen.all() else np.where(seen, values, np.nan)
 
     @cached_property
     def copy_number_scale(self) -> Scale | None:
@@ -98,8 +101,3 @@ class Alterations:
         if self.mutations is None:
             raise KeyError(MUTATION)
         return self.mutations
-
-    def _matrix(self, kind: str, genes: pd.Index) -> np.ndarray:
-        unlisted = 0 if KINDS[kind].is_event else np.nan
-        rows = self.matrices[kind].reindex(genes, fill_value=unlisted)
-        return rows.reindex(columns=self.tumours).to_numpy(float)

@@ -36,7 +36,7 @@ class Cohort:
     clinical: pd.DataFrame
     """Tumours x columns, as text; NaN where a value is missing."""
     subtypes: pd.Series | None = None
-    """Each tumour's label."""
+    """The label of each tumour that has one."""
     gene_names: GeneNames
     log: InputLog
     """What was dropped, merged or renamed. Analyses add to it."""
@@ -57,5 +57,5 @@ class Cohort:
             expression=None if self.expression is None else self.expression[tumours],
             scores=None if self.scores is None else self.scores[tumours],
             clinical=self.clinical.loc[tumours],
-            subtypes=None if self.subtypes is None else self.subtypes.loc[tumours],
+            subtypes=None if self.subtypes is None else self.subtypes.reindex(tumours).dropna(),
         )

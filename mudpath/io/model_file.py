@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mudpath.data import COPY_NUMBER, MUTATION
+from mudpath.data.copy_number import SCALES, Scale
 from mudpath.errors import MudpathError
-from mudpath.models.copy_number import SCALES, Scale
 from mudpath.models.model import Model
-from mudpath.models.predictors import COPY_NUMBER, MUTATION
 from mudpath.version import __version__
 
 FORMAT = 1

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mudpath.data import Mutations
+from mudpath.data import COPY_NUMBER, MUTATION, Cohort, Mutations
+from mudpath.data.cohort import GeneNames
+from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.reader import Reader
 from mudpath.models.copy_number import require_scale
 from mudpath.models.model import Model
-from mudpath.models.predictors import COPY_NUMBER, MUTATION, mutation_indicators
 from mudpath.wording import counted, examples
 
 
@@ -50,40 +50,35 @@ class Assay:
         return sparse.csr_array((model.coefficients(fit), cells), shape=shape)
 
 
-def assay(
-    reader: Reader,
-    model: Model,
-    mutations: Mutations,
-    copy_number: pd.DataFrame | None,
-    panel: pd.Index | None,
-) -> Assay:
-    """The tumours of `mutations`. Only the genes of `panel`, if there is one, were assayed."""
-    tumours = mutations.tumours
+def assay(model: Model, cohort: Cohort, panel: pd.Index | None) -> Assay:
+    """Only the genes of `panel`, if there is one, were assayed."""
+    tumours, mutations, log = cohort.tumours, cohort.mutations, cohort.log
+    copy_number = cohort.alterations.matrices.get(COPY_NUMBER)
     values = np.full((len(model.predictors), len(tumours)), np.nan)
-    names = _names(reader, model)
+    names = _names(cohort.gene_names, model)
     _require_same_naming(names["name"], mutations.genes, "mutations")
     if panel is not None:
         _require_same_naming(names["name"], panel, "panel")
-        _log_panel(reader, panel, mutations, copy_number, names)
+        _log_panel(log, panel, mutations, copy_number, names)
 
     sequenced = panel if panel is not None else mutations.genes if mutations.is_matrix else None
-    mutated = _mutated(reader, names[names["alteration"] == MUTATION], mutations, sequenced)
+    mutated = _mutated(log, names[names["alteration"] == MUTATION], mutations, sequenced)
     values[mutated.index] = mutated.to_numpy()
     if copy_number is not None and model.scale is None:
-        reader.log.tell("The model was fitted without copy number, so --cnv is not used.")
+        log.tell("The model was fitted without copy number, so --cnv is not used.")
     elif copy_number is not None and model.scale is not None:
         _require_same_naming(names["name"], copy_number.index, "copy number")
-        require_scale(model.scale, copy_number, reader.log)
+        require_scale(model.scale, copy_number, log)
         wanted = names[names["alteration"] == COPY_NUMBER]
-        copies = _copies(reader, wanted, _of_tumours(reader, copy_number, tumours), panel)
+        copies = _copies(log, wanted, copy_number.reindex(columns=tumours), panel)
         values[copies.index] = copies.to_numpy()
 
     result = Assay(model, tumours, values)
-    _log_unassayed(reader, result)
+    _log_unassayed(log, result)
     return result
 
 
-def _names(reader: Reader, model: Model) -> pd.DataFrame:
+def _names(gene_names: GeneNames, model: Model) -> pd.DataFrame:
     """The names under which each predictor may be found, the best first."""
     rows = []
     for predictor, (own, alteration) in enumerate(model.predictors[["gene", "alteration"]].values):
@@ -92,7 +87,7 @@ def _names(reader: Reader, model: Model) -> pd.DataFrame:
                 rows.append((predictor, alteration, own, gene, name))
     names = pd.DataFrame(rows, columns=["predictor", "alteration", "own", "gene", "name"])
     is_gene = names["name"] == names["gene"]
-    names.loc[is_gene, "name"] = reader.match_genes(names.loc[is_gene, "gene"])
+    names.loc[is_gene, "name"] = gene_names.names_of(names.loc[is_gene, "gene"])
     return names.astype({"predictor": int})
 
 
@@ -112,61 +107,41 @@ def _styles(genes: pd.Index) -> np.ndarray:
 
 
 def _mutated(
-    reader: Reader, names: pd.DataFrame, mutations: Mutations, sequenced: pd.Index | None
+    log: InputLog, names: pd.DataFrame, mutations: Mutations, sequenced: pd.Index | None
 ) -> pd.DataFrame:
     """The mutation predictors that were assayed x tumours."""
     if sequenced is not None:
         names = names[names["predictor"].isin(names["predictor"][names["name"].isin(sequenced)])]
     else:
-        reader.log.tell("Genes without a call count as not mutated; --panel limits them.")
+        log.tell("Genes without a call count as not mutated; --panel limits them.")
     found = names[names["name"].isin(mutations.genes)]
-    _log_other_names(reader, found, MUTATION)
+    _log_other_names(log, found, MUTATION)
     row, genes = pd.factorize(found["name"])
-    indicators = mutation_indicators(mutations, pd.Index(genes), mutations.tumours)[row]
+    indicators = mutations.indicators(pd.Index(genes), mutations.tumours)[row]
     mutated = pd.DataFrame(indicators).groupby(found["predictor"].to_numpy()).any()
     return mutated.reindex(names["predictor"].unique(), fill_value=False)
 
 
 def _copies(
-    reader: Reader, names: pd.DataFrame, copy_number: pd.DataFrame, panel: pd.Index | None
+    log: InputLog, names: pd.DataFrame, copy_number: pd.DataFrame, panel: pd.Index | None
 ) -> pd.DataFrame:
     """The copy-number predictors that were assayed x tumours, each from its best name."""
     found = names[names["name"].isin(copy_number.index)]
     if panel is not None:
         on_panel = names["gene"][names["name"].isin(panel)]
         found = found[found["gene"].isin(on_panel)]
-    _log_other_names(reader, found.drop_duplicates("predictor"), COPY_NUMBER)
+    _log_other_names(log, found.drop_duplicates("predictor"), COPY_NUMBER)
     return copy_number.loc[found["name"]].groupby(found["predictor"].to_numpy()).first()
 
 
-def _of_tumours(reader: Reader, copy_number: pd.DataFrame, tumours: pd.Index) -> pd.DataFrame:
-    absent = tumours.difference(copy_number.columns)
-    if len(absent) == len(tumours):
-        raise MudpathError(
-            f"The mutations ({examples(tumours)}) and the copy number "
-            f"({examples(copy_number.columns)}) have no tumour in common. Name them alike in both."
-        )
-    unsequenced = copy_number.columns.difference(tumours)
-    reader.log.record(COPY_NUMBER, "tumour", unsequenced, "dropped", "is not in the mutations")
-    reader.log.record(COPY_NUMBER, "tumour", absent, "not assayed", "has no copy number")
-    if len(unsequenced):
-        reader.log.tell(
-            f"Left out {counted(len(unsequenced), 'tumour')} with copy number only. --samples "
-            "lists the sequenced tumours, if some have no mutation."
-        )
-    if len(absent):
-        reader.log.tell(f"Copy number counts as not assayed in {counted(len(absent), 'tumour')}.")
-    return copy_number.reindex(columns=tumours)
-
-
-def _log_other_names(reader: Reader, found: pd.DataFrame, alteration: str) -> None:
+def _log_other_names(log: InputLog, found: pd.DataFrame, alteration: str) -> None:
     for own, gene, name in found.loc[found["name"] != found["own"], ["own", "gene", "name"]].values:
         reason = f"{own} in the model" if gene == own else f"had {own}'s copy number in training"
-        reader.log.record(alteration, "gene", [name], "renamed", reason)
+        log.record(alteration, "gene", [name], "renamed", reason)
 
 
 def _log_panel(
-    reader: Reader,
+    log: InputLog,
     panel: pd.Index,
     mutations: Mutations,
     copy_number: pd.DataFrame | None,
@@ -175,12 +150,12 @@ def _log_panel(
     on_panel = names["gene"].isin(names["gene"][names["name"].isin(panel)])
     given = mutations.genes if copy_number is None else mutations.genes.union(copy_number.index)
     ignored = given.intersection(pd.Index(names["name"][~on_panel]))
-    reader.log.record("panel", "gene", ignored, "dropped", "has data but is not on the panel")
+    log.record("panel", "gene", ignored, "dropped", "has data but is not on the panel")
     if len(ignored):
-        reader.log.tell(f"Ignored the data of {counted(len(ignored), 'gene')} outside the panel.")
+        log.tell(f"Ignored the data of {counted(len(ignored), 'gene')} outside the panel.")
 
 
-def _log_unassayed(reader: Reader, result: Assay) -> None:
+def _log_unassayed(log: InputLog, result: Assay) -> None:
     predictors = result.model.predictors
     unassayed = result.missing.all(axis=1)
     if len(predictors) and unassayed.all():
@@ -190,4 +165,4 @@ def _log_unassayed(reader: Reader, result: Assay) -> None:
             "genes are named differently, give --gene-table."
         )
     for alteration, genes in predictors[unassayed].groupby("alteration")["gene"]:
-        reader.log.record(str(alteration), "gene", genes, "not assayed", "held at its mean")
+        log.record(str(alteration), "gene", genes, "not assayed", "held at its mean")

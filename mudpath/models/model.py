@@ -7,7 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mudpath.models.copy_number import Scale
+from mudpath.data.copy_number import Scale
+from mudpath.stats.significance import SIGNIFICANT
+
+USEFUL_R2 = 0.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +49,12 @@ class Model:
         """(terms,) whether the model knows its correlations: it is neither rare nor aliased."""
         rare = self.predictors["rare"].to_numpy()[self.terms["predictor"]]
         return ~rare & self.terms["ols"].notna().to_numpy()
+
+    @cached_property
+    def well_predicted(self) -> np.ndarray:
+        """(pathways,) worth quoting: beyond chance, if that was tested, and by a useful margin."""
+        pathways = self.pathways
+        return ((pathways["r2_pred"] >= USEFUL_R2) & ~(pathways["q"] > SIGNIFICANT)).to_numpy()
 
     def coefficients(self, fit: str) -> np.ndarray:
         """(terms,) of the `lasso` or `ols` fit; 0 for a term that least squares left out."""

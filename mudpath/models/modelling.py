@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from mudpath.data import COPY_NUMBER
+from mudpath.data.copy_number import Scale
 from mudpath.lasso import LassoFits
-from mudpath.models.copy_number import Scale
 from mudpath.models.intervals import summarise_errors
 from mudpath.models.model import Model
-from mudpath.models.predictors import COPY_NUMBER, Predictors
+from mudpath.models.predictors import Predictors
 from mudpath.models.refit import refit
 
 # With fewer carriers than this, a correlation with a predictor describes those very tumours, and

@@ -1,32 +1,32 @@
 """`predict`: new tumours' pathway activity from their mutations and copy number alone."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
-from mudpath.backends.interface import Backend
-from mudpath.data import Source
+from mudpath.data.kinds import KINDS, alteration_name
+from mudpath.data.log import InputLog
+from mudpath.data.result import Result
 from mudpath.errors import MudpathError
 from mudpath.models.assay import Assay
 from mudpath.models.intervals import cv_half_widths, ols_half_widths
-from mudpath.models.new_tumours import ModelSource, read_new_tumours
-from mudpath.models.predictors import MUTATION
-from mudpath.models.wording import MOSTLY_MEASURED, USEFUL_R2, coverage, well_predicted
-from mudpath.progress import Progress
-from mudpath.result import Result
-from mudpath.run import Run
-from mudpath.wording import counted
+from mudpath.options.models import PredictOptions
 
+MOSTLY_MEASURED = 0.5
 _FIT_OF_INTERVAL = {"cv": "lasso", "ols": "ols"}
 _PATHWAYS_PER_TUMOUR = 10
 _ALTERATIONS_PER_PATHWAY = 3
-_TUMOURS_IN_SUMMARY = 3
+
+
+class Decided(TypedDict):
+    tumours: int
+    training_tumours: int
 
 
 @dataclass(repr=False, kw_only=True)
-class PredictResult(Result):
+class Prediction(Result):
     """Predicted activity with intervals, and what makes each tumour unusual."""
 
     TABLES = ("predictions", "deviations")
@@ -35,8 +35,8 @@ class PredictResult(Result):
     deviations: pd.DataFrame
     """Each tumour's well-predicted pathways that lie furthest from the training mean."""
     assay: Assay
-    level: float
-    interval: str
+    options: PredictOptions
+    decided: Decided
 
     def contributions(self, sample: str, pathway: str) -> pd.DataFrame:
         """Each predictor's part of one prediction's distance from the training mean."""
@@ -44,7 +44,7 @@ class PredictResult(Result):
         if sample not in self.assay.tumours or pathway not in model.pathways["pathway"].array:
             raise MudpathError(f"There is no prediction of {pathway!r} for {sample!r}.")
         tumour, predictor = self.assay.tumours.get_loc(sample), model.terms["predictor"].to_numpy()
-        coefficient = model.coefficients(_FIT_OF_INTERVAL[self.interval])
+        coefficient = model.coefficients(_FIT_OF_INTERVAL[self.options.interval])
         terms = model.named_terms().assign(
             coefficient=coefficient,
             value=self.assay.values[predictor, tumour],
@@ -54,86 +54,32 @@ class PredictResult(Result):
         terms = terms[terms["pathway"] == pathway].drop(columns="pathway")
         return terms.sort_values("contribution", key=abs, ascending=False, ignore_index=True)
 
-    def findings(self) -> list[str]:
-        model, tumours = self.assay.model, self.assay.tumours
-        useful = int(well_predicted(model.pathways).sum())
-        lines = [
-            f"Predicted the activity of {counted(len(model.pathways), 'pathway')} in "
-            f"{counted(len(tumours), 'tumour')}, with {100 * self.level:g}% intervals. "
-            "For research use only.",
-            f"In its own cohort the model predicted {useful:,} of them well (beyond chance, and at "
-            f"least {USEFUL_R2:.0%} of the variance).",
-            coverage(self.assay),
-        ]
-        if self.interval == "ols":
-            lines.append(
-                "Least-squares intervals ignore that the predictors were selected, and are too "
-                "narrow; the default intervals are the ones that were cross-validated."
-            )
-        if saturated := self.predictions.loc[self.predictions["lower"].isna(), "pathway"].nunique():
-            lines.append(f"The refit of {counted(saturated, 'pathway')} leaves no interval.")
-        shown = self.deviations["sample"].unique()[:_TUMOURS_IN_SUMMARY]
-        for sample in shown:
-            lines += ["", f"{sample}, furthest from the training cohort's mean:"]
-            for row in self.deviations[self.deviations["sample"] == sample][:3].to_dict("records"):
-                lines += [
-                    f"  {row['name']}: {row['z']:+.1f} SD; activity {row['activity']:.2g} "
-                    f"({row['lower']:.2g} to {row['upper']:.2g})",
-                    f"        {row['alterations']}",
-                ]
-        if useful and self.deviations.empty:
-            lines.append("Too little of the well-predicted pathways was assayed to name any.")
-        elif self.deviations["sample"].nunique() > len(shown):
-            lines += ["", "The table of deviations has the other tumours."]
-        return lines
+    @property
+    def findings(self) -> pd.DataFrame:
+        """The `deviations`, with their interval on the scale of `z` as `z_lower` and `z_upper`."""
+        rows = self.deviations
+        spread = self.assay.model.pathways.set_index("pathway")["sd"][rows["pathway"]].to_numpy()
+        return rows.assign(
+            z_lower=(rows["lower"] - rows["training_mean"]) / spread,
+            z_upper=(rows["upper"] - rows["training_mean"]) / spread,
+        )
 
 
-def predict(
-    model: ModelSource,
-    mutations: Source | Sequence[Source],
-    *,
-    cnv: Source | None = None,
-    panel: Source | Iterable[str] | None = None,
-    samples: Source | Iterable[str] | None = None,
-    pass_only: bool = False,
-    level: float = 0.9,
-    interval: str = "cv",
-    seed: int = 0,
-    backend: str | Backend = "auto",
-    threads: int | None = None,
-    gene_table: Source | None = None,
-    progress: Progress | None = None,
-) -> PredictResult:
-    """Predict each pathway's activity in one tumour or many, with an interval at `level`.
-
-    `model` is a model file, the folder that holds one, or the result of `fit`. `panel` lists the
-    genes that were assayed. A predictor that was not is held at its training mean, which lowers
-    `measured` and widens the interval. `interval` is "cv", the lasso with its cross-validated
-    errors, or "ols", the least-squares refit with its classical interval.
-    """
-    run = Run("predict", locals())
-    if not 0 < level < 1:
-        raise MudpathError(f"--level must lie between 0 and 1, such as 0.9, not {level:g}.")
-    if interval not in _FIT_OF_INTERVAL:
-        raise MudpathError(f"--interval must be cv or ols, not {interval!r}.")
-    assay = read_new_tumours(run, model, mutations, cnv, panel, samples, pass_only)
-    with run.timed("predict"):
-        fit = _FIT_OF_INTERVAL[interval]
-        activity, measured = assay.activity(fit), assay.measured(fit)
-        if interval == "cv":
-            half_width = cv_half_widths(assay.model, assay.missing, level)
-        else:
-            half_width = ols_half_widths(assay.model, assay.deviations, assay.missing, level)
-        predictions = _table(assay, activity, half_width, measured)
-        deviations = _deviations(assay, fit, predictions, activity, measured)
-    return PredictResult(
+def predict_activity(assay: Assay, options: PredictOptions, log: InputLog) -> Prediction:
+    fit = _FIT_OF_INTERVAL[options.interval]
+    activity, measured = assay.activity(fit), assay.measured(fit)
+    if options.interval == "cv":
+        half_width = cv_half_widths(assay.model, assay.missing, options.level)
+    else:
+        half_width = ols_half_widths(assay.model, assay.deviations, assay.missing, options.level)
+    predictions = _table(assay, activity, half_width, measured)
+    return Prediction(
         predictions=predictions,
-        deviations=deviations,
+        deviations=_deviations(assay, fit, predictions, activity, measured),
         assay=assay,
-        level=level,
-        interval=interval,
-        log=run.reader.log,
-        run=run.record(tumours=len(assay.tumours), training_tumours=assay.model.tumours),
+        options=options,
+        decided={"tumours": len(assay.tumours), "training_tumours": assay.model.tumours},
+        log=log,
     )
 
 
@@ -161,7 +107,8 @@ def _deviations(
 ) -> pd.DataFrame:
     pathways = assay.model.pathways
     z = (activity - pathways[["mean"]].to_numpy()) / pathways[["sd"]].to_numpy()
-    distance = np.abs(z) * (well_predicted(pathways)[:, None] & (measured >= MOSTLY_MEASURED))
+    trusted = assay.model.well_predicted[:, None] & (measured >= MOSTLY_MEASURED)
+    distance = np.abs(z) * trusted
     furthest = np.argsort(-distance.T, axis=1, kind="stable")[:, :_PATHWAYS_PER_TUMOUR]
     tumour, place = np.nonzero(np.take_along_axis(distance.T, furthest, axis=1))
     pathway = furthest[tumour, place]
@@ -180,10 +127,9 @@ def _causes(assay: Assay, fit: str, pathways: np.ndarray, tumours: np.ndarray) -
     starts = np.cumsum([0, *model.pathways["n_predictors"]])
     predictor, coefficient = model.terms["predictor"].to_numpy(), model.coefficients(fit)
     states = [
-        (f"no {gene} mutation", f"{gene} mutation")
-        if alteration == MUTATION
-        else (f"low {gene} copy number", f"high {gene} copy number")
-        for gene, alteration in model.predictors[["gene", "alteration"]].values
+        (f"no {name}", name) if KINDS[kind].is_event else (f"low {name}", f"high {name}")
+        for gene, kind in model.predictors[["gene", "alteration"]].values
+        for name in [alteration_name(gene, kind)]
     ]
     causes = []
     for pathway, tumour in zip(pathways, tumours, strict=True):

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mudpath.data import SILENT, Mutations
+from mudpath.data import KINDS, MUTATION, Alterations
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.wording import examples
 
-MUTATION, COPY_NUMBER = "mutation", "cnv"
 CORRELATED_ABOVE = 0.95
 _CELLS_PER_BLOCK = 2**24
 
@@ -95,68 +94,39 @@ class Predictors:
         """How members are listed beside each kind of predictor: the other kind is spelt out."""
         gene, alteration = self.members[["gene", "alteration"]].to_numpy(dtype=object).T
         spelt_out = gene + " (" + alteration + ")"
-        return {
-            kind: np.where(alteration == kind, gene, spelt_out) for kind in (MUTATION, COPY_NUMBER)
-        }
+        return {kind: np.where(alteration == kind, gene, spelt_out) for kind in set(alteration)}
 
 
-def mutation_indicators(mutations: Mutations, genes: pd.Index, tumours: pd.Index) -> np.ndarray:
-    """(genes, tumours) whether there is a non-silent mutation."""
-    calls = mutations.calls[mutations.calls["effect"] != SILENT]
-    row = genes.get_indexer(mutations.genes)[calls["gene"].cat.codes]
-    column = tumours.get_indexer(mutations.tumours)[calls["tumour"].cat.codes]
-    wanted = (row >= 0) & (column >= 0)
-    mutated = np.zeros((len(genes), len(tumours)), dtype=bool)
-    mutated[row[wanted], column[wanted]] = True
-    return mutated
-
-
-def build_predictors(
-    mutations: Mutations,
-    copy_number: pd.DataFrame | None,
-    tumours: pd.Index,
-    genes: pd.Index | None,
-    log: InputLog,
-) -> Predictors:
-    """Predictors of `genes`, or of every gene. `copy_number` is genes x `tumours`, complete."""
-    mutated = _chosen(mutations.genes, genes)
-    blocks = {MUTATION: (mutated, mutation_indicators(mutations, mutated, tumours))}
-    if copy_number is not None:
-        measured = _chosen(copy_number.index, genes)
-        blocks[COPY_NUMBER] = (measured, copy_number.loc[measured].to_numpy())
+def build_predictors(alterations: Alterations, genes: pd.Index | None, log: InputLog) -> Predictors:
+    """Predictors of `genes`, or of every gene. The alterations have no gaps."""
     if genes is not None:
-        _require_listed_genes(genes, mutations, copy_number, log)
-
-    rows, frames = [], []
-    for alteration, (names, values) in blocks.items():
+        _require_listed_genes(genes, alterations.genes(), log)
+    tumours, rows, frames = alterations.tumours, [], []
+    for alteration in alterations.kinds:
+        names = _chosen(alterations.genes(alteration), genes)
+        values = alterations.values(alteration, names)
         varies = (values != values[:, :1]).any(axis=1)
         log.record(alteration, "gene", names[~varies], "dropped", "the same in every tumour")
         if not varies.any():
-            log.tell(f"No gene's {describe(alteration)} differs between tumours; it is not used.")
+            log.tell(f"No gene's {KINDS[alteration].noun} differs between tumours; it is not used.")
         rows.append(values[varies])
         frames.append(pd.DataFrame({"gene": names[varies], "alteration": alteration}))
     members = pd.concat(frames, ignore_index=True)
     if members.empty:
+        nouns = " or ".join(KINDS[kind].noun for kind in alterations.kinds)
         raise MudpathError(
             f"Every predictor is constant: no {'' if genes is None else 'listed '}gene's "
-            f"{' or '.join(map(describe, blocks))} differs between the {len(tumours)} tumours, "
+            f"{nouns} differs between the {len(tumours)} tumours, "
             "so there is nothing to fit. Check that the files hold the alterations."
         )
     return _merge_identical(np.concatenate(rows, dtype=float), members, tumours, log)
-
-
-def describe(alteration: str) -> str:
-    return "copy number" if alteration == COPY_NUMBER else alteration
 
 
 def _chosen(available: pd.Index, genes: pd.Index | None) -> pd.Index:
     return (available if genes is None else available[available.isin(genes)]).sort_values()
 
 
-def _require_listed_genes(
-    genes: pd.Index, mutations: Mutations, copy_number: pd.DataFrame | None, log: InputLog
-) -> None:
-    available = mutations.genes if copy_number is None else mutations.genes.union(copy_number.index)
+def _require_listed_genes(genes: pd.Index, available: pd.Index, log: InputLog) -> None:
     absent = genes[~genes.isin(available)]
     if len(absent) == len(genes):
         raise MudpathError(

@@ -12,15 +12,12 @@ from dataclasses import MISSING, dataclass, fields, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
-from mudpath.errors import MudpathError, require_range, require_whole
+from mudpath.errors import LARGEST, MudpathError, require_range, require_whole
 from mudpath.options.sources import Source
 from mudpath.progress import Progress
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-
-LARGEST = 10**9
-"""The upper end of a number that declares none. Anything beyond it is a slip of the hand."""
 
 
 @dataclass(frozen=True)
@@ -85,19 +82,19 @@ class Option:
             return value
         value = value.item() if getattr(value, "shape", None) == () else value
         if self.kind is int:
-            require_whole(self.flag, value)
-        if self.kind in (int, float):
+            require_whole(self.flag, value, about.low, about.high)
+        elif self.kind is float:
             if not isinstance(value, Real):
                 raise MudpathError(f"{self.flag} must be a number, not {value!r}.")
-            require_range(self.flag, float(value), about.low, about.high)
+            name = self.flag + ", a fraction," * ((about.low, about.high) == (0, 1))
+            require_range(name, float(value), about.low, about.high)
         elif self.kind in (tuple, Sequence):
             names = value.split(",") if isinstance(value, str) else value
             value = tuple(filter(None, (str(name).strip() for name in names)))
-            if self.kind is tuple and len(value) != 2:
-                raise MudpathError(f"{self.flag} takes two names, {about.metavar}.")
         elif self.choices and value not in self.choices and self.name != "backend":
-            allowed = ", ".join(self.choices)
-            raise MudpathError(f"{self.flag} must be one of {allowed}, not {value!r}.")
+            few = len(self.choices) == 2
+            allowed = " or ".join(self.choices) if few else f"one of {', '.join(self.choices)}"
+            raise MudpathError(f"{self.flag} must be {allowed}, not {value!r}.")
         return value
 
 

@@ -40,7 +40,7 @@ class FitOptions(cohort.AlterationOptions, ScoringOptions):
     full_path: Annotated[bool, Setting("Try all 100 lambdas, with no early stop.")] = False
     solver: Annotated[
         Literal["batched", "cuml", "sklearn"],
-        Setting("cuml and sklearn fit one pathway at a time."),
+        Setting("What makes the final fits."),
     ] = "batched"
 
     def check(self) -> None:
@@ -112,5 +112,5 @@ class ContrastOptions(NewTumourOptions):
 
     def check(self) -> None:
         super().check()
-        if self.between[0] == self.between[1]:
+        if len(self.between) != 2 or self.between[0] == self.between[1]:
             raise MudpathError("--between takes two different subtypes, such as: LumA Basal.")

@@ -3,43 +3,33 @@
 `result.figures` has those of the report; these draw them for any subtype, pathway or tumour.
 """
 
-from mudpath.report.figures.contrast import differences, volcano
-from mudpath.report.figures.drivers import driver_heat_map, top_drivers
-from mudpath.report.figures.enrichment import shared_pathways, top_enriched
-from mudpath.report.figures.graph import pathway_graph
-from mudpath.report.figures.groups import group_network, group_steps, pair_heat_map
-from mudpath.report.figures.models import model_detail, null_comparison, top_models
-from mudpath.report.figures.oncoplot import oncoplot
-from mudpath.report.figures.study import (
-    against_size,
-    cohort_groups,
-    cohort_heat_map,
-    novel_candidates,
-    predictability,
-)
-from mudpath.report.figures.tumours import prediction_heat_map, score_heat_map, tumour_profile
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "against_size",
-    "cohort_groups",
-    "cohort_heat_map",
-    "differences",
-    "driver_heat_map",
-    "group_network",
-    "group_steps",
-    "model_detail",
-    "novel_candidates",
-    "null_comparison",
-    "oncoplot",
-    "pair_heat_map",
-    "pathway_graph",
-    "predictability",
-    "prediction_heat_map",
-    "score_heat_map",
-    "shared_pathways",
-    "top_drivers",
-    "top_enriched",
-    "top_models",
-    "tumour_profile",
-    "volcano",
-]
+if TYPE_CHECKING:
+    from mudpath.report.collaboration.figures import *  # noqa: F403
+    from mudpath.report.models.figures import *  # noqa: F403
+    from mudpath.report.scoring.figures import *  # noqa: F403
+    from mudpath.report.study.figures import *  # noqa: F403
+
+_ANALYSES = ("collaboration", "models", "scoring", "study")
+
+
+def _figures() -> dict[str, Any]:
+    """Imported on first use, so that a summary does not wait for matplotlib."""
+    modules = [import_module(f"{__name__}.{analysis}.figures") for analysis in _ANALYSES]
+    return {name: getattr(module, name) for module in modules for name in module.__all__}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
+    is_module = name.startswith("_") or find_spec(f"{__name__}.{name}")
+    if is_module or name not in _figures():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _figures()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(_figures())

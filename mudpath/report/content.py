@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from matplotlib.figure import Figure
+
+from mudpath.report.methods import Methods
+from mudpath.report.summary import Summary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
 class Plot:
     name: str
     """Its key in `result.figures`."""
-    draw: Callable[[], Figure]
+    draw: Callable[[], "Figure"]
     caption: str
     tab: str = ""
     """Plots of one section with different tabs are shown one tab at a time."""
@@ -39,15 +44,16 @@ class Section:
 class Page:
     title: str
     headline: str
+    summary: Summary
     sections: Sequence[Section]
-    methods: Callable[[], str]
+    methods: Callable[[], Methods]
+    meanings: Mapping[str, str]
+    """Of the tables' columns, shown when a heading is pointed at."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Of pathways, by identifier."""
     details: Callable[[], dict[str, Any]] = dict
     """What the page needs, beyond its tables, to lead from a pathway to genes and tumours."""
     notice: str = ""
-    findings: Sequence[str] = ()
-    """In place of the result's own."""
 
     @property
     def plots(self) -> list[Plot]:
@@ -58,13 +64,13 @@ class Page:
         return [table for section in self.sections for table in section.tables]
 
 
-class Figures(Mapping[str, Figure]):
+class Figures(Mapping[str, "Figure"]):
     """A report's figures by name. Each look-up draws a new one, which is yours to change."""
 
     def __init__(self, page: Page) -> None:
         self._plots = {plot.name: plot for plot in page.plots}
 
-    def __getitem__(self, name: str) -> Figure:
+    def __getitem__(self, name: str) -> "Figure":
         return self._plots[name].draw()
 
     def __contains__(self, name: object) -> bool:

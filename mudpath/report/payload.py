@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mudpath.data import MISSENSE, SILENT, Pathway
 from mudpath.report.content import Table
 
 MOST_ROWS = 80_000
@@ -76,53 +75,11 @@ def activity_details(
     }
     return {
         "activity": activity,
-        "tumours": _tumours(first.columns, subtypes),
+        "tumours": tumour_details(first.columns, subtypes),
         "note": note * (len(kept) < len(pathways)),
     }
 
 
-def mutation_details(
-    calls: pd.DataFrame, subtypes: pd.Series, pathways: Sequence[Pathway], kinds: Sequence[str]
-) -> dict[str, Any]:
-    """Each pathway's mutated genes and their tumours, for as many as there is room for."""
-    calls = calls[calls["effect"] != SILENT]
-    hits = pd.DataFrame(
-        {
-            "gene": calls["gene"].astype(str).to_numpy(),
-            "tumour": subtypes.index.get_indexer(pd.Index(calls["tumour"])),
-            "effect": calls["effect"].to_numpy(),
-        }
-    )
-    hits = hits.groupby(["gene", "tumour"])["effect"].agg(["first", "size"]).reset_index()
-    # One number per hit: the tumour, and in two bits its place in `kinds`.
-    codes = (
-        4 * hits["tumour"] + np.where(hits["size"] > 1, 2, hits["first"] != MISSENSE)
-    ).to_numpy()
-    rows_of = hits.groupby("gene").indices
-    place: dict[str, int] = {}
-    sets: list[list[int]] = []
-    size = 0
-    for pathway in pathways:
-        genes = [gene for gene in pathway.genes if gene in rows_of]
-        size += len(genes) + sum(len(rows_of[gene]) for gene in genes if gene not in place)
-        if size > MOST_VALUES and sets:
-            break
-        sets.append([place.setdefault(gene, len(place)) for gene in genes])
-    note = f"This page has the mutations of the {len(sets):,} most enriched pathways only."
-    mutations = {
-        "pathways": [pathway.id for pathway in pathways[: len(sets)]],
-        "sets": sets,
-        "kinds": list(kinds),
-        "genes": list(place),
-        "hits": [codes[rows_of[gene]].tolist() for gene in place],
-    }
-    return {
-        "mutations": mutations,
-        "tumours": _tumours(subtypes.index, subtypes),
-        "note": note * (len(sets) < len(pathways)),
-    }
-
-
-def _tumours(names: pd.Index, subtypes: pd.Series | None) -> dict[str, list[str] | None]:
+def tumour_details(names: pd.Index, subtypes: pd.Series | None) -> dict[str, list[str] | None]:
     labels = None if subtypes is None else subtypes.loc[names].astype(str).tolist()
     return {"names": names.astype(str).tolist(), "subtypes": labels}

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
 from itertools import count
@@ -13,13 +12,12 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from mudpath.data.result import Result
 from mudpath.io.output import Writer
 from mudpath.report.content import Page, Table
 from mudpath.report.figures import export
-from mudpath.report.glossary import MEANINGS
-from mudpath.report.methods.references import cited
 from mudpath.report.payload import encoded_table, packed
-from mudpath.result import Result
+from mudpath.report.summary import pieces
 
 _SCRIPTS = ("elements.js", "table.js", "charts.js", "details.js", "page.js")
 _LONGEST_STEM = 60
@@ -67,20 +65,17 @@ def _html(result: Result, page: Page, drawings: dict[str, dict[str, str]]) -> st
     data = {
         "tables": [encoded_table(table) for table in (*page.tables, *inputs)],
         "names": [pair for pair in page.names.items() if pair[0] != pair[1]],
-        "meanings": list(MEANINGS.items()),
+        "meanings": list(page.meanings.items()),
         **page.details(),
     }
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
-    methods = page.methods()
     return _template("report.html").render(
         page=page,
         run=result.run,
-        findings=_outline(page.findings or result.findings()),
         input_lines=result.log.lines,
         input_tables=inputs,
         drawings=drawings,
-        methods=methods,
-        references=cited(methods),
+        methods=page.methods(),
         data=packed(data),
         style=_asset("report.css"),
         script=script,
@@ -88,12 +83,11 @@ def _html(result: Result, page: Page, drawings: dict[str, dict[str, str]]) -> st
     )
 
 
-def notebook_html(result: Result, page: Page) -> str:
+def notebook_html(page: Page) -> str:
     """The findings, the first figure and the top of each table, with no script."""
     picture = export.png(page.plots[0].draw(), _NOTEBOOK_DPI) if page.plots else b""
     return _template("notebook.html").render(
         page=page,
-        findings=_outline(page.findings or result.findings()),
         picture=base64.b64encode(picture).decode(),
         tables=[(table, _head(table.rows)) for table in page.tables if len(table.rows)],
     )
@@ -105,28 +99,9 @@ def _head(rows: pd.DataFrame) -> str:
     )
 
 
-@dataclass
-class _Block:
-    """A summary's line, with the lines that are indented below it."""
-
-    text: str
-    below: list["_Block"] = field(default_factory=list)
-
-
-def _outline(lines: Iterable[str]) -> list[_Block]:
-    blocks: list[_Block] = []
-    for line in filter(str.strip, "\n".join(lines).split("\n")):
-        indent = len(line) - len(line.lstrip(" "))
-        parent = blocks
-        for _ in range((indent > 0) + (indent >= 8)):
-            parent = parent[-1].below if parent else parent
-        parent.append(_Block(line.strip()))
-    return blocks
-
-
 def _typeset(line: str) -> str:
     """A summary's line with proper signs, and its leading number kept beside its name."""
-    return re.sub(r"(?<=\b[pq]) <= ", " ≤ ", re.sub(r"^([\d.]+%?)  ", "\\1\u00a0\u00a0", line))
+    return re.sub(r"(?<=\b[pq]) <= ", " ≤ ", re.sub(r"^ *([\d.]+%?)  ", "\\1\u00a0\u00a0", line))
 
 
 def _asset(name: str) -> str:
@@ -143,4 +118,5 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["typeset"] = _typeset
+    environment.filters["pieces"] = pieces
     return environment.get_template(name)

@@ -2,16 +2,18 @@
 
 import os
 from collections import Counter, defaultdict
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mudpath.data.log import InputLog
+from mudpath.data.result import Provenance
 from mudpath.errors import MudpathError
+from mudpath.io.files import expanded
+from mudpath.pancancer import comparisons
+from mudpath.pancancer.comparisons import KEYS
+from mudpath.pancancer.result import Decided
 from mudpath.stats.significance import benjamini_hochberg
-from mudpath.study import comparisons
-from mudpath.study.comparisons import KEYS
 from mudpath.study.folder import DESCRIPTION, StudyFolder, record_of, tables_of
 from mudpath.study.jobs import COLLABORATE, FIT, Job
 from mudpath.study.result import TABLES_OF_JOBS, StudyResult
@@ -30,7 +32,7 @@ _LEAST_COLUMNS: dict[str, dict[str, type]] = {
 
 def open_study(directory: str | os.PathLike[str]) -> StudyResult:
     """The results in a study's folder, finished or not. Its inputs are not needed."""
-    folder = StudyFolder(Path(directory))
+    folder = StudyFolder(expanded(directory))
     description = folder.description()
     if description is None:
         raise MudpathError(f"{directory} has no {DESCRIPTION} as `mudpath run` wrote it.")
@@ -58,12 +60,17 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
             parts[name].append(table.assign(**keys)[[*keys, *table]])
     jobs = pd.DataFrame(rows, columns=[*KEYS, "analysis", "status", "tumours", "folder", "error"])
     jobs = jobs.astype({"tumours": "Int64"})
+    decided = Decided(
+        candidate_rank=description["candidate_rank"],
+        jobs={n: {k: r[k] for k in ("options", "settled")} for n, r in records.items()},
+    )
     return StudyResult(
         description=description,
         jobs=jobs,
         **_fit_tables(parts, jobs, description["candidate_rank"]),
         **{name: _stacked(parts, name, KEYS[:2]) for name in TABLES_OF_JOBS[COLLABORATE]},
-        run=_record(description, records),
+        decided=decided,
+        run=_record(description, decided, records),
         log=log,
     )
 
@@ -96,7 +103,9 @@ def _fit_tables(parts: Parts, jobs: pd.DataFrame, candidate_rank: int) -> dict[s
     }
 
 
-def _record(description: dict[str, Any], records: dict[str, dict[str, Any]]) -> dict[str, Any]:
+def _record(
+    description: dict[str, Any], decided: Decided, records: dict[str, dict[str, Any]]
+) -> Provenance:
     """The study's `run.json`, from those of its jobs."""
     timings: Counter[str] = Counter()
     versions = {"mudpath": __version__}
@@ -114,10 +123,7 @@ def _record(description: dict[str, Any], records: dict[str, dict[str, Any]]) -> 
         "command": "run",
         "versions": versions,
         "options": description["options"],
-        "settled": {
-            "candidate_rank": description["candidate_rank"],
-            "jobs": {n: {k: r[k] for k in ("options", "settled")} for n, r in records.items()},
-        },
+        "settled": decided,
         "seed": seeds[0] if len(seeds) == 1 else seeds,
         "backend": distinct("backend"),
         "device": distinct("device"),

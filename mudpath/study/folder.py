@@ -20,10 +20,10 @@ from typing import Any
 
 import pandas as pd
 
+from mudpath.api.result import Presented
 from mudpath.errors import MudpathError
 from mudpath.io.output import Writer, publish
 from mudpath.io.publishing import published
-from mudpath.result import Result
 from mudpath.study.jobs import Job
 
 FORMAT = 1
@@ -86,16 +86,16 @@ class StudyFolder:
                         return folder
         return None
 
-    def save(self, job: Job, result: Result, tables: Mapping[str, pd.DataFrame]) -> None:
+    def save(self, job: Job, result: Presented, tables: Mapping[str, pd.DataFrame]) -> None:
         """`tables` are those to be combined. Parquet gives them back with their types."""
-        result.run["fingerprint"] = job.fingerprint
         extras: dict[str, Writer] = {
             f"parquet/{name}.parquet": partial(table.to_parquet, index=False)
             for name, table in tables.items()
         }
         extras["summary.txt"] = partial(_write_text, result.summary())
         folder, command = self.path / job_folder(job.name), result.run["command"]
-        publish(folder, command, extras | result.files(), result.log.paths)
+        record = {_RECORD: json_writer({**result.run, "fingerprint": job.fingerprint})}
+        publish(folder, command, extras | result.files() | record, result.log.paths)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -1,44 +1,34 @@
 """A study's unit of work, and the fingerprint that says whether it has been done."""
 
 import hashlib
-import inspect
 import json
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
-import pandas as pd
-
-import mudpath
 from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
+from mudpath.options.collaboration import CollaborateOptions
+from mudpath.options.declaration import Input, Option, options_of
+from mudpath.options.models import FitOptions
 from mudpath.version import __version__
 
 FIT, COLLABORATE = "fit", "collaborate"
 
 
-@dataclass(frozen=True)
-class Parameter:
-    default: Any
-    types: tuple[Any, ...]
-
-    @property
-    def is_input(self) -> bool:
-        return pd.DataFrame in self.types
+_OPTIONS = {FIT: FitOptions, COLLABORATE: CollaborateOptions}
 
 
 @cache
-def parameters(analysis: str) -> dict[str, Parameter]:
-    """The keywords of `mudpath.fit` or `mudpath.collaborate` that can change a result."""
-    function = getattr(mudpath, analysis)
-    hints = get_type_hints(function, localns={"pd": pd})
+def parameters(analysis: str) -> dict[str, Option]:
+    """The options of `fit` or `collaborate` that can change a result."""
     return {
-        name: Parameter(parameter.default, get_args(hints[name]) or (hints[name],))
-        for name, parameter in inspect.signature(function).parameters.items()
-        if name not in ("backend", "threads", "progress")
+        name: option
+        for name, option in options_of(_OPTIONS[analysis]).items()
+        if isinstance(option.about, Input) or option.about.changes_result
     }
 
 
@@ -59,10 +49,6 @@ class Job:
     @property
     def name(self) -> str:
         return f"{self.cohort}/{self.collection}/{self.predictors or COLLABORATE}"
-
-    @property
-    def options(self) -> dict[str, Any]:
-        return {name: p.default for name, p in parameters(self.analysis).items()} | self.given
 
     def inputs(self) -> Iterator[str]:
         for name, value in self.given.items():

@@ -14,10 +14,11 @@ from mudpath.io.fetching import is_name, locate
 from mudpath.io.files import expanded
 from mudpath.io.output import check_destination
 from mudpath.progress import Progress, no_progress
+from mudpath.report.study.summary import failure_lines
 from mudpath.study.combining import combine
 from mudpath.study.folder import FORMAT, StudyFolder
 from mudpath.study.jobs import Job, files_of, fingerprint
-from mudpath.study.result import FILE_NAMES, StudyResult, failure_lines
+from mudpath.study.result import FILE_NAMES, StudyResult
 from mudpath.study.study_file import StudyFile
 from mudpath.study.tasks import Outcome, Performer, Task, perform_here
 from mudpath.wording import counted

@@ -135,13 +135,17 @@ class StudyFile:
         if key in _SET_ELSEWHERE or key not in known:
             raise self._error(f"{where} {_misplaced(key, known.keys() - _SET_ELSEWHERE.keys())}")
         parameter = known[key]
-        if value is False and bool not in parameter.types:
+        if value is False and (parameter.is_input or parameter.kind is not bool):
             return None
-        if key == "mutations" and isinstance(value, list) and value:
+        if getattr(parameter.about, "many", False) and isinstance(value, list) and value:
             return [self._input(where, item) for item in value]
         if parameter.is_input:
             return self._input(where, value)
-        kind = next(kind for kind in _KINDS if kind in parameter.types)
+        kind = parameter.kind
+        if kind not in _KINDS:
+            if not isinstance(value, str | list):
+                raise self._error(f"{where} must be a list of names, not {value!r}")
+            return list(parameter.checked(value))
         if type(value) is not kind and (type(value), kind) != (int, float):
             raise self._error(f"{where} must be {_KINDS[kind]}, not {value!r}")
         return kind(value)

@@ -1,11 +1,7 @@
-import inspect
-
 import pandas as pd
-import pytest
 from typer.testing import CliRunner
 
 import mudpath
-from mudpath.cli import models
 from mudpath.cli.main import app
 
 COLUMNS = {
@@ -41,11 +37,3 @@ def test_fit_predict_and_contrast_on_files(tmp_path, monkeypatch):
     planted = cohort.truth[cohort.truth["planted"] == "activity"].iloc[0]
     largest = tables["both/contributions"].sort_values("contribution").iloc[-1]
     assert largest[["pathway", "gene"]].tolist() == planted[["pathway", "gene"]].tolist()
-
-
-@pytest.mark.parametrize("name", ["fit", "predict", "contrast"])
-def test_commands_offer_every_option_with_the_same_default(name):
-    command = inspect.signature(getattr(models, name)).parameters
-    for option, parameter in inspect.signature(getattr(mudpath, name)).parameters.items():
-        if option not in ("progress", "mutations"):
-            assert command[option].default == parameter.default

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface.permutations import SILENT_LABEL
-from mudpath.collaboration.cohort import Cohort, Collection
+from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.data import Pathway
 
 
@@ -26,7 +26,7 @@ class Case:
         tumour, gene, impact, bases = zip(*self.mutations, strict=True)
         label = [SILENT_LABEL if value is None else float(value) for value in impact]
         columns = map(np.array, (tumour, gene, label, bases))
-        return Cohort.of("all", self.tumours, self.universe, *columns)
+        return Subtype.of("all", self.tumours, self.universe, *columns)
 
     @property
     def collection(self):

@@ -3,21 +3,20 @@ import re
 import pytest
 
 import mudpath
-from mudpath.report.methods.references import cited
-from mudpath.report.pages import page_of
 from tests.report import cases
 from tests.report.cases import QUICK, result_of
 
 
 def methods(result):
-    return page_of(result).methods()
+    return result._page().methods().text
 
 
 @pytest.mark.parametrize("command", ["collaborate", "score", "fit", "predict", "contrast"])
 def test_every_citation_has_its_reference_and_versions_are_stated(command):
-    text = methods(result_of(command))
+    written = result_of(command)._page().methods()
+    text, cited = written.text, written.references
     years = set(re.findall(r"[ (]((?:19|20)\d\d)\)", text))
-    assert {re.search(r"\((\d{4})\)", reference)[1] for reference in cited(text)} == years != set()
+    assert {re.search(r"\((\d{4})\)", reference)[1] for reference in cited} == years != set()
     assert f"mudpath {mudpath.__version__} (Python" in text and text.endswith("seed 0.")
 
 

@@ -11,7 +11,6 @@ import mudpath
 from mudpath.data import SILENT
 from mudpath.report import payload, rendering
 from mudpath.report.content import Table
-from mudpath.report.pages import page_of
 from tests.report import cases
 from tests.report.cases import FORMULA, IMAGE, LONG, SCRIPT, result_of
 from tests.report.geometry import faults
@@ -50,7 +49,7 @@ def test_a_report_leads_with_the_finding(saved):
 def test_a_group_that_chance_explains_is_not_called_more():
     result = result_of("collaborate")
     groups = result.groups[(result.groups["search"] == "paper") | (result.groups["step"] == 1)]
-    page = page_of(replace(result, groups=groups.assign(beyond_chance=False)))
+    page = replace(result, groups=groups.assign(beyond_chance=False))._page()
     assert page.headline.endswith("no more than shared genes and mutation burden explain.")
 
 
@@ -61,7 +60,7 @@ def test_one_tumours_headline_names_its_most_deviant_pathway():
     result = mudpath.predict(result_of("fit"), calls, cnv=simulation.copy_number, level=0.5)
     top = result.deviations.iloc[0]
     assert top["lower"] > top["training_mean"]
-    assert page_of(result).headline == (
+    assert result._page().headline == (
         f"The most deviant pathway in {tumour} is {top['name']}, predicted {top['z']:.1f} SD above "
         "the training cohort's mean; its 50% interval rules out that mean."
     )
@@ -98,9 +97,10 @@ def test_no_predictive_model_is_reported_as_such(tmp_path):
 def test_without_silent_mutations_nothing_is_called_tested():
     mutations = cases.cohort()[0].mutations
     result = cases.collaborate(mutations[mutations["Variant_Classification"] != "Silent"], "enrich")
-    page = page_of(result)
+    page = result._page()
     assert "ranked but not tested" in page.headline
-    assert "without p-values" in page.methods() and "Benjamini" not in page.methods()
+    text = page.methods().text
+    assert "without p-values" in text and "Benjamini" not in text
     figure = result.figures["enrichment"]
     assert "no p-values" in figure.axes[-1].get_xlabel() and faults(figure) == []
 
@@ -109,7 +109,7 @@ def test_many_subtypes_stay_legible_and_the_cut_is_stated():
     subtypes = cases.cohort()[2].assign(subtype=[f"{n % 14} {LONG}"[:60] for n in range(90)])
     result = cases.collaborate(subtypes=subtypes, permutations=20, top=3)
     assert sum(name.startswith("oncoplot") for name in result.figures) == 12
-    assert "the 12 largest of 14" in page_of(result).sections[1].text
+    assert "the 12 largest of 14" in result._page().sections[1].text
     for name in ("steps", "enrichment"):
         assert faults(result.figures[name]) == []
 
@@ -143,7 +143,7 @@ def test_the_page_has_the_mutations_of_each_pathway(saved):
 @pytest.mark.parametrize(("command", "kind"), [("collaborate", "mutations"), ("fit", "activity")])
 def test_details_that_are_cut_say_so(monkeypatch, command, kind):
     monkeypatch.setattr(payload, "MOST_VALUES", 400)
-    details = page_of(result_of(command)).details()
+    details = result_of(command)._page().details()
     assert 0 < len(details[kind]["pathways"]) < 12
     assert f" {len(details[kind]['pathways'])} " in details["note"]
 
@@ -158,7 +158,7 @@ def test_scores_of_any_unit_are_kept_to_a_twentieth_of_their_spread(unit):
 
 def test_a_notebook_gets_findings_a_figure_and_tables_as_text():
     output = html.fromstring(result_of("fit")._repr_html_())
-    assert IMAGE in text_of(output, "//li") and IMAGE in text_of(output, "//td")
+    assert IMAGE in text_of(output, "//div/div/p") and IMAGE in text_of(output, "//td")
     assert [source[:15] for source in output.xpath("//img/@src")] == ["data:image/png;"]
     assert not output.xpath("//script") and "mathjax_ignore" in output.get("class")
 

@@ -6,7 +6,6 @@ import pytest
 
 import mudpath
 from mudpath import report
-from mudpath.report.pages import page_of
 from tests.report.cases import QUICK
 from tests.report.geometry import faults
 from tests.report.pages import document, headline, text_of
@@ -84,7 +83,7 @@ def test_the_heat_map_is_the_clustered_matrix(study):
 
 
 def test_the_methods_say_where_cohorts_differ(study):
-    text = page_of(study[0]).methods()
+    text = study[0]._page().methods().text
     assert text.count("GSVA") == 1 and "broken" not in text and "150 permutations" in text
     first, second = (text.index(part) for part in ("In first:", "In second:"))
     assert first < text.index("3-fold") < second < text.index("4-fold")

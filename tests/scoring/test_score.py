@@ -9,7 +9,9 @@ from typer.testing import CliRunner
 import mudpath
 from mudpath import MudpathError
 from mudpath.cli.main import app
-from mudpath.run import Run
+from mudpath.io.reader import Reader
+from mudpath.machine import Machine
+from mudpath.options.scoring import ScoringOptions
 from mudpath.scoring.score import Scorer
 from tests.reference import scoring as reference
 
@@ -186,11 +188,10 @@ def test_ssgsea_scores_one_tumour():
 
 def test_collections_share_one_kernel_cdf():
     reports = []
-    options = {"backend": "numpy", "threads": 1, "gene_table": None}
-    run = Run("score", {**options, "seed": 0, "progress": lambda *report: reports.append(report)})
-    scorer = Scorer(run, LOGGED, method="gsva", kernel="auto", transform="auto")
-    sets = run.reader.pathways(SETS)
-    parts = [scorer.scores(part, min_size=3, max_size=None) for part in (sets[:3], sets[3:])]
+    options = ScoringOptions(backend="numpy", progress=lambda *report: reports.append(report))
+    reader, machine = Reader(), Machine(options)
+    scorer, sets = Scorer(LOGGED, options, reader.log), reader.pathways(SETS)
+    parts = [scorer.score(part, machine, reader.log).scores for part in (sets[:3], sets[3:])]
     assert np.array_equal(pd.concat(parts), score().scores)
     assert reports.count(("Comparing tumours", len(LOGGED), len(LOGGED))) == 1
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from mudpath import MudpathError
-from mudpath.study import comparisons
+from mudpath.pancancer import comparisons
 
 
 def job_table(inputs, job, name):

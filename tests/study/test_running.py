@@ -13,10 +13,10 @@ from typer.testing import CliRunner
 
 import mudpath
 from mudpath import MudpathError
+from mudpath.api import fit
 from mudpath.backends.cpu import NumpyBackend
 from mudpath.cli.main import app
 from mudpath.lasso import CrossValidatedLasso
-from mudpath.study import tasks
 from mudpath.study.folder import StudyFolder
 from tests.study.conftest import STUDY, tables
 
@@ -182,13 +182,13 @@ def test_a_failing_cohort_is_named_and_does_not_stop_the_rest(copy, inputs):
 
 def test_an_unforeseen_error_or_an_input_that_changes_midway_fails_its_job(copy, monkeypatch):
     shutil.rmtree(copy / "out/jobs/B")
-    fit_cohort, mishaps = tasks.fit_cohort, [lambda: 1 / 0, lambda: None]
+    fit_models, mishaps = fit.fit_models, [lambda: 1 / 0, lambda: None]
 
     def unlucky(*arguments, **keywords):
         mishaps.pop(0)() if mishaps else (copy / "drivers.tsv").write_text("changed")
-        return fit_cohort(*arguments, **keywords)
+        return fit_models(*arguments, **keywords)
 
-    monkeypatch.setattr(tasks, "fit_cohort", unlucky)
+    monkeypatch.setattr(fit, "fit_models", unlucky)
     errors = run(copy)[0].jobs.query("cohort == 'B'")["error"].str[:17].tolist()
     assert errors == ["ZeroDivisionError", "An input changed ", "", "An input changed ", ""]
     assert "in unlucky" in (copy / "out/study.json").read_text()

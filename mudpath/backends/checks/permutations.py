@@ -7,7 +7,7 @@ import pandas as pd
 
 from mudpath.backends.interface import Backend
 from mudpath.backends.interface.permutations import SILENT_LABEL, CoveragePairs
-from mudpath.collaboration.cohort import Cohort, Collection
+from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.collaboration.enrichment import StatusShuffle
 from mudpath.collaboration.fixed_margin_null import mutation_matrix
 from mudpath.collaboration.scores import GeneScores
@@ -27,7 +27,7 @@ def results(backend: Backend) -> dict[str, Any]:
         Pathway("set", "set", tuple(genes[30:50])),
     ]
     collection = Collection(pathways, genes, alpha=0.005)
-    cohort = Cohort.of(
+    cohort = Subtype.of(
         "all",
         _TUMOURS,
         _GENES,

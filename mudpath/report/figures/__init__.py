@@ -1,1 +1,1 @@
-"""Each figure of the reports, as a function of a result."""
+"""What every analysis draws its figures with."""

@@ -99,8 +99,8 @@ def test_a_list_of_genes_is_not_a_list_of_names(server):
 def test_paths_do_not_load_the_download_libraries(tmp_path):
     (tmp_path / "sets.gmt").write_bytes(GMT)
     program = (
-        "import sys, mudpath.cli.main, mudpath.run;"
-        "mudpath.run.Reader().pathways('sets.gmt');"
+        "import sys, mudpath.cli.main, mudpath.io.reader;"
+        "mudpath.io.reader.Reader().pathways('sets.gmt');"
         "print({'requests', 'urllib3', 'mudpath.io.fetching.cache'} & set(sys.modules))"
     )
     assert (

@@ -1,0 +1,1 @@
+"""The public functions. Each reads a cohort, calls an analysis, and returns its result."""

@@ -1,0 +1,81 @@
+"""The commands that analyse a cohort. Each is made from its class of options."""
+
+from collections.abc import Sequence
+from dataclasses import MISSING
+from inspect import Parameter, Signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import mudpath
+from mudpath.cli.app import NoReport, Out, Quiet, app
+from mudpath.cli.terminal import progress_bars, say
+from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
+from mudpath.options.declaration import Input, Option, Options, options_of
+from mudpath.options.models import ContrastOptions, FitOptions, PredictOptions
+from mudpath.options.scoring import ScoreOptions
+
+ANALYSES: list[type[Options]] = [
+    CollaborateOptions,
+    EnrichOptions,
+    ScoreOptions,
+    FitOptions,
+    PredictOptions,
+    ContrastOptions,
+]
+
+
+def _add_command(analysis: type[Options]) -> None:
+    def command(out: Path, no_report: bool, quiet: bool, **given: Any) -> None:
+        _analyse(analysis, given, out, not no_report, quiet)
+
+    own = [_parameter(o, o.name in analysis.ARGUMENTS) for o in options_of(analysis).values()]
+    parameters = [
+        Parameter("out", Parameter.KEYWORD_ONLY, annotation=Out),
+        *own,
+        Parameter("no_report", Parameter.KEYWORD_ONLY, annotation=NoReport, default=False),
+        Parameter("quiet", Parameter.KEYWORD_ONLY, annotation=Quiet, default=False),
+    ]
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app.command(analysis.COMMAND, help=analysis.__doc__)(command)
+
+
+def _parameter(option: Option, is_argument: bool) -> Parameter:
+    about, kind, default = option.about, option.annotation, option.default
+    if isinstance(about, Input):
+        kind = list[Path] if about.many else Path
+    elif option.kind is Sequence:
+        kind, default = str, ",".join(default) if default else None
+    if is_argument:
+        name = option.name.upper() + "..." * (kind == list[Path])
+        shown: Any = typer.Argument(metavar=name, help=about.help)
+    else:
+        shown = typer.Option(option.flag, metavar=about.metavar, help=about.help)
+    return Parameter(
+        option.name,
+        Parameter.KEYWORD_ONLY,
+        annotation=Annotated[kind, shown],
+        default=Parameter.empty if default is MISSING else default,
+    )
+
+
+def _analyse(
+    analysis: type[Options], given: dict[str, Any], out: Path, report: bool, quiet: bool
+) -> None:
+    given = {name: value for name, value in given.items() if value not in (None, [])}
+    paths = [Path(path) for path in analysis(**given).paths()]
+    from mudpath.io.output import check_destination
+
+    check_destination(out, analysis.COMMAND, paths)
+    with progress_bars(quiet) as progress:
+        result = getattr(mudpath, analysis.COMMAND)(**given, progress=progress)
+        progress("Writing the results", 0, 1)
+        result.save(out, report)
+    if not quiet:
+        say(f"{result.summary()}\n\nResults are in {out}{'; open report.html there' * report}")
+
+
+for _analysis in ANALYSES:
+    _add_command(_analysis)

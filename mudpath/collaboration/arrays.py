@@ -1,0 +1,149 @@
+"""Pathways and subtypes as arrays over one universe of genes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from mudpath.backends.interface.permutations import SILENT_LABEL, TIE, WksProblem
+from mudpath.data import Pathway
+
+
+def offsets(counts: Sequence[int] | np.ndarray, dtype: type = np.int32) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(counts)]).astype(dtype)
+
+
+def comparable(values: np.ndarray) -> np.ndarray:
+    """Rounded to 30 bits, so that a backend's last digits never decide an order."""
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.round(fraction * 2**30), exponent - 30)
+
+
+class Collection:
+    """Pathways over `genes`, the sorted universe, with the distances in their graphs."""
+
+    def __init__(self, pathways: Sequence[Pathway], genes: pd.Index, alpha: float) -> None:
+        self.genes = genes
+        self.ids = np.array([pathway.id for pathway in pathways], dtype=object)
+        self.names = np.array([pathway.name for pathway in pathways], dtype=object)
+        self.size = np.array([len(pathway.genes) for pathway in pathways], np.int32)
+        self.start = offsets(self.size)
+        self.member_gene = genes.get_indexer(
+            pd.Index([gene for pathway in pathways for gene in pathway.genes])
+        )
+        self.member_pathway = np.repeat(np.arange(len(pathways)), self.size)
+        self.membership = csr_array(
+            (np.ones(len(self.member_gene), np.int32), self.member_gene, self.start),
+            shape=(len(pathways), len(genes)),
+        )
+        self.limit = -np.log(alpha) * (1 + TIE)
+        # The divisor of a distance is at most 2, so no longer path can pass.
+        self.longest = max(int(2 * self.limit), 1)
+        self.distances = {
+            index: _shortest_paths(pathway.edges, len(pathway.genes), self.longest)
+            for index, pathway in enumerate(pathways)
+            if pathway.edges is not None and len(pathway.edges)
+        }
+        self.has_graph = np.isin(np.arange(len(pathways)), list(self.distances))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def highest(self, of_members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pathway's gene with the highest value (None if that is 0), and the value."""
+        top = np.lexsort((-comparable(of_members), self.member_pathway))[self.start[:-1]]
+        gene = self.genes[self.member_gene[top]].to_numpy(object)
+        gene[of_members[top] == 0] = None
+        return gene, of_members[top]
+
+
+def _shortest_paths(edges: np.ndarray, genes: int, longest: int) -> np.ndarray:
+    ends = edges.astype(np.int32).T
+    graph = csr_array((np.ones(len(edges)), (ends[0], ends[1])), shape=(genes, genes))
+    steps = dijkstra(graph, directed=False, unweighted=True, limit=longest)
+    return np.where(steps <= longest, steps, 0).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Subtype:
+    """One subtype's coding mutations, (mutations,) each, in an order that no file can change."""
+
+    name: str
+    tumours: int
+    universe: int
+    tumour: np.ndarray
+    gene: np.ndarray
+    label: np.ndarray
+    per_kilobase: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        tumours: int,
+        universe: int,
+        tumour: np.ndarray,
+        gene: np.ndarray,
+        label: np.ndarray,
+        bases: np.ndarray,
+    ) -> "Subtype":
+        order = np.lexsort((label, gene, tumour))
+        columns = (column[order] for column in (tumour, gene, label, 1000 / bases))
+        return cls(name, tumours, universe, *columns)
+
+    @cached_property
+    def is_silent(self) -> np.ndarray:
+        return self.label == SILENT_LABEL
+
+    @cached_property
+    def mutated(self) -> csr_array:
+        """(universe, tumours): 1 where there is a non-synonymous mutation."""
+        harmful = ~self.is_silent
+        cells = (self.gene[harmful], self.tumour[harmful])
+        counts = csr_array((np.ones(harmful.sum()), cells), shape=(self.universe, self.tumours))
+        return (counts > 0).astype(np.int32)
+
+    @cached_property
+    def mutation_rate(self) -> np.ndarray:
+        return np.diff(self.mutated.indptr) / self.tumours
+
+    def problem(self, collection: Collection, listed: np.ndarray) -> WksProblem:
+        """The backend's view. `listed` (universe,) marks genes, the mutated ones among them."""
+        number = np.cumsum(listed, dtype=np.int32) - 1
+        gene = number[self.gene]
+        is_member = listed[collection.member_gene]
+        members = np.bincount(collection.member_pathway[is_member], minlength=len(collection))
+        nodes = members * collection.has_graph
+        bins = collection.longest + 1
+        distance, unlisted_at = [np.empty(0, np.uint8)], [np.empty((0, bins), int)]
+        for index, steps in collection.distances.items():
+            kept = is_member[collection.start[index] : collection.start[index + 1]]
+            rows = steps[kept]
+            distance.append(rows[:, kept].ravel())
+            cells = rows[:, ~kept] + bins * np.arange(len(rows))[:, None]
+            unlisted_at.append(
+                np.bincount(cells.ravel(), minlength=bins * len(rows)).reshape(-1, bins)
+            )
+        return WksProblem(
+            tumour_start=offsets(np.bincount(self.tumour, minlength=self.tumours)),
+            gene=gene,
+            label=self.label,
+            per_kilobase=self.per_kilobase,
+            gene_start=offsets(np.bincount(gene, minlength=listed.sum())),
+            by_gene=np.argsort(gene, kind="stable").astype(np.int32),
+            tumour=self.tumour.astype(np.int32),
+            universe=self.universe,
+            size=collection.size,
+            member_start=offsets(members),
+            member_gene=number[collection.member_gene[is_member]],
+            node_start=offsets(nodes),
+            distance_start=offsets(nodes**2, np.int64),
+            distance=np.concatenate(distance),
+            unlisted_at=np.concatenate(unlisted_at)[:, 1:].astype(np.int32),
+            limit=float(collection.limit),
+            anchor=np.zeros((len(collection), 2)),
+        )

@@ -1,0 +1,1 @@
+"""What only shows across the cohorts and collections of a study."""

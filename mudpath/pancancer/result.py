@@ -1,0 +1,61 @@
+"""The tables of a study's jobs, combined."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import pandas as pd
+
+from mudpath.data.result import Result
+from mudpath.errors import MudpathError
+from mudpath.pancancer import comparisons
+
+
+class Decided(TypedDict):
+    candidate_rank: int
+    jobs: dict[str, dict[str, Any]]
+    """The `options` and `settled` of each finished job's `run.json`."""
+
+
+@dataclass(repr=False, kw_only=True)
+class PanCancer(Result):
+    TABLES = ("jobs",)
+
+    jobs: pd.DataFrame
+    """Each job's `status` (done, failed or pending), `tumours`, `folder` and `error`."""
+    models: pd.DataFrame
+    coefficients: pd.DataFrame
+    drivers: pd.DataFrame
+    nulls: pd.DataFrame
+    """The `r2_pred` of every null fit."""
+    known_drivers: pd.DataFrame
+    """Each fit's test, with `q` across the cohorts."""
+    predictability: pd.DataFrame
+    correlations: pd.DataFrame
+    candidates: pd.DataFrame
+    """Novel driver candidates."""
+    enrichment: pd.DataFrame
+    genes: pd.DataFrame
+    groups: pd.DataFrame
+    pairs: pd.DataFrame
+    decided: Decided
+
+    def r2_pred_matrix(self, collection: str, predictors: str) -> pd.DataFrame:
+        """Cohorts x pathways, both in clustered order."""
+        models = self.models
+        chosen = models[(models["collection"] == collection) & (models["predictors"] == predictors)]
+        if chosen.empty:
+            raise MudpathError(f"The study has no fit of {collection!r} to {predictors!r}.")
+        return comparisons.clustered(
+            chosen.pivot(index="cohort", columns="pathway", values="r2_pred")
+        )
+
+    @property
+    def errors(self) -> dict[str, str]:
+        """Of the jobs that failed, by name."""
+        return {
+            f"{job['cohort']}/{job['collection']}/{job['predictors'] or job['analysis']}": job[
+                "error"
+            ]
+            for job in self.jobs.to_dict("records")
+            if job["error"]
+        }

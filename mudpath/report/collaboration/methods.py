@@ -1,0 +1,110 @@
+"""The methods of `enrich` and `collaborate`."""
+
+from mudpath.collaboration.enrichment import LEAST_SILENT_SHARE
+from mudpath.collaboration.results import Collaboration, Enrichment
+from mudpath.collaboration.weights import HIGHEST_IMPACT, PLAIN_MISSENSE_IMPACT
+from mudpath.report.collaboration.choices import subtype_sizes
+from mudpath.report.methods import FALSE_DISCOVERY, Methods, paragraph
+from mudpath.wording import counted
+
+REFERENCES = {
+    "Besag and Clifford 1989": "Besag J, Clifford P (1989). Generalized Monte Carlo significance "
+    "tests. Biometrika 76:633-642. doi:10.1093/biomet/76.4.633",
+    "Liu and Hu 2014": "Liu Y, Hu Z (2014). Identification of collaborative driver pathways in "
+    "breast cancer. BMC Genomics 15:605. doi:10.1186/1471-2164-15-605",
+}
+
+
+def collaboration_methods(result: Enrichment) -> Methods:
+    groups = _groups(result) if isinstance(result, Collaboration) else []
+    sentences = [_cohort(result), _impacts(result), *_scores(result), *_test(result), *groups]
+    return paragraph(result.run, REFERENCES, *sentences)
+
+
+def _cohort(result: Enrichment) -> str:
+    sizes = subtype_sizes(result)
+    listed = "; ".join(f"{name}, n = {size:,}" for name, size in sizes.items())
+    split = f", separately in {len(sizes)} subtypes ({listed})" * (len(sizes) > 1)
+    return (
+        f"Somatic mutations in {counted(sizes.sum(), 'tumour')} were analysed in "
+        f"{counted(len(result.pathways), 'pathway')} following MUDPAC (Liu and Hu 2014){split}."
+    )
+
+
+def _impacts(result: Enrichment) -> str:
+    decided, highest = result.decided, f"{HIGHEST_IMPACT:g}"
+    if decided["impacts"] == "matrix":
+        return "Mutations were given as present or absent, and all had the same impact."
+    column, unscored = decided["impact_column"], "(the mean where there was none)"
+    missense = {
+        "plain": f"{PLAIN_MISSENSE_IMPACT:g}",
+        "clipped": f"their {column} score, clipped to that range {unscored}",
+        "scaled": f"their {column} score, scaled to a 99th percentile of {highest} and clipped to "
+        f"that range {unscored}",
+    }[decided["impacts"]]
+    return (
+        f"Impacts ran from 0 for silent mutations to {highest} for indels and nonsense, nonstop, "
+        f"start-loss and splice-site mutations; missense mutations had {missense}."
+    )
+
+
+def _scores(result: Enrichment) -> list[str]:
+    factor = (
+        "A gene's mutation factor (MF) was its summed impact per kilobase and tumour (lengths: "
+        f"{result.decided['lengths']}), times its ratio of non-synonymous to silent "
+        "mutations, counting at least one silent."
+    )
+    if all(pathway.edges is None for pathway in result.pathways.values()):
+        return [factor, "The pathways had no graphs, so a gene's score was exp(MF)."]
+    return [
+        factor,
+        "Its score was exp(MF × (1 + IF)), where the interaction factor IF rewards genes that are "
+        "close in the pathway's graph and mutated in different tumours "
+        f"(α = {result.options.alpha:g}) and was imputed for genes outside the pathway.",
+    ]
+
+
+def _test(result: Enrichment) -> list[str]:
+    decided, table = result.decided, result.enrichment
+    tested = table["p"].notna().groupby(table["subtype"]).any()
+    sentences = [
+        "Enrichment was measured by a one-sided weighted Kolmogorov-Smirnov statistic over "
+        f"{counted(decided['universe'], 'gene')}."
+    ]
+    if tested.any():
+        sentences += [
+            f"p-values came from {counted(decided['permutations'], 'permutation')} of mutation "
+            "class and impact among each tumour's mutations, with and without each pathway's "
+            "highest-scoring gene; no p was let fall below a third of the permutation probability "
+            "of the pathway's own genes alone.",
+            FALSE_DISCOVERY,
+        ]
+    if not tested.all():
+        where = f" in {', '.join(tested.index[~tested])}" * bool(tested.any())
+        sentences.append(
+            f"Fewer than {LEAST_SILENT_SHARE:.0%} of mutations were silent{where}, so pathways "
+            f"were ranked by the statistic{' there' * bool(where)}, without p-values."
+        )
+    return sentences
+
+
+def _groups(result: Collaboration) -> list[str]:
+    options, shuffles = result.options, result.decided["group_permutations"]
+    return [
+        f"Among the {min(options.top, len(result.pathways)):,} top-ranked pathways, a group was "
+        "grown greedily by its maximal coverage rate (MCR), the share of tumours with a "
+        "non-synonymous mutation in every member.",
+        f"A pathway was added if the MCR stayed at least {100 * options.margin:g} percentage "
+        "points above the mutation rate of its most mutated gene and, after the first, if it "
+        f"co-occurred with the group at p < {options.max_p:g}.",
+        f"In the published search, p came from {shuffles:,} uniformly random assignments of the "
+        "pathway's mutations to tumours, or from their exact distribution near the threshold.",
+        "In a second, adjusted search, the standardised excess of joint over independent coverage "
+        f"was compared with its maximum over all unused candidates in {shuffles:,} gene × tumour "
+        "matrices shuffled by swaps that keep both margins (Besag and Clifford 1989); only "
+        "additions that passed this test are called beyond chance.",
+        "A third search followed the MCR with neither rule." * options.unconstrained,
+        "The same shuffles tested each pair of candidates for co-occurrence and mutual "
+        "exclusivity, with q-values from the null values of all pairs pooled; exclusivity also had "
+        "to pass a one-sided Fisher test among the tumours that no shared gene covered.",
+    ]

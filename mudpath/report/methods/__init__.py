@@ -1,1 +1,0 @@
-"""Methods paragraphs: what a run did, with its own numbers, for a manuscript."""

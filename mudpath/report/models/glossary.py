@@ -1,0 +1,28 @@
+"""What the columns of the tables of `fit`, `predict` and `contrast` mean."""
+
+MEANINGS = {
+    "activity": "The predicted activity score",
+    "alteration": "The kind of predictor: mutation, or cnv for copy number",
+    "alterations": "What moves the prediction most, each with its part of the shift",
+    "auc": "The chance that a known driver outweighs another predictor of its kind",
+    "cancer_gene": "Whether the gene is on the list of cancer genes",
+    "contribution": "This predictor's part of the difference",
+    "correlated_with": "Genes whose values correlate with this predictor's above 0.95",
+    "difference": "mean_a minus mean_b",
+    "effect": "The difference, in standard deviations of the training cohort's activity",
+    "interval": "The prediction with its interval, from 4 SD below the training mean to 4 above",
+    "lambda": "The lasso's penalty, chosen by cross-validation",
+    "lasso": "The coefficient of the model, per unit of the predictor",
+    "mean_a": "The mean in the first subtype",
+    "mean_b": "The mean in the second subtype",
+    "measured": "Share of the model's weight that was assayed",
+    "n_pathways": "Pathways whose model selected this predictor",
+    "mutated_tumours": "Tumours that carry the mutation",
+    "ols": "The unshrunk coefficient of a least-squares refit",
+    "ols_p": "For ranking only: it ignores that the predictor was selected",
+    "q": "False discovery rate (Benjamini-Hochberg)",
+    "r2_pred": "Share of the variance of activity that is explained in held-out tumours",
+    "same_as": "Genes with identical values, any of which could be the cause",
+    "weight": "Mean over pathways of -ln(ols_p) x r2_pred",
+    "well_predicted": "Whether the model is beyond chance and explains 10% or more",
+}

@@ -1,0 +1,26 @@
+"""Scored activity, tumour by tumour."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mudpath.report.figures.heat_map import tumour_heat_map
+from mudpath.report.figures.sheet import Sheet
+from mudpath.report.figures.style import styled
+from mudpath.scoring.result import Scores
+
+__all__ = ["score_heat_map"]
+
+
+@styled()
+def score_heat_map(result: Scores, top: int = 40) -> Figure:
+    """The most variable pathways, each standardised; rows and columns are clustered."""
+    scores, alone, sheet = result.scores, result.scores.shape[1] == 1, Sheet()
+    chosen = (scores.iloc[:, 0].abs() if alone else scores.std(axis=1)).nlargest(top).index
+    scores = scores.loc[chosen].set_axis([result.pathways[pathway].name for pathway in chosen])
+    if alone:
+        tumour_heat_map(sheet, scores, "Score", float(scores.abs().to_numpy().max()) or 1)
+    else:
+        spread = scores.to_numpy().std(axis=1, keepdims=True)
+        z = (scores - scores.to_numpy().mean(axis=1, keepdims=True)) / np.where(spread, spread, 1)
+        tumour_heat_map(sheet, z, "Score, in SD from the mean", 2.5)
+    return sheet.finish()

@@ -1,0 +1,142 @@
+"""The report of a study."""
+
+from functools import partial
+
+from mudpath.pancancer.result import PanCancer
+from mudpath.report.collaboration import glossary as collaboration
+from mudpath.report.content import Page, Plot, Section, Table
+from mudpath.report.models import glossary as models
+from mudpath.report.study import figures
+from mudpath.report.study.methods import study_methods
+from mudpath.report.study.summary import study_summary
+from mudpath.wording import counted
+
+_MOST_HEAT_MAPS = 12
+
+
+def study_page(result: PanCancer) -> Page:
+    sections: list[Section] = []
+    names: dict[str, str] = {}
+    if len(result.models):
+        sections += [_pathways(result), _agreement(result), _drivers(result)]
+    if len(result.enrichment):
+        sections.append(_groups(result))
+    text = "Each job's own tables are in its folder."
+    sections.append(Section("Jobs", text, tables=[Table("Jobs", result.jobs, "jobs.tsv")]))
+    for table in filter(len, (result.models, result.enrichment)):
+        names |= dict(zip(table["pathway"].tolist(), table["name"].tolist(), strict=True))
+    unfinished = int((result.jobs["status"] != "done").sum())
+    notice = f"{unfinished:,} of {counted(len(result.jobs), 'job')} did not finish."
+    return Page(
+        "Study",
+        _headline(result),
+        study_summary(result),
+        sections,
+        partial(study_methods, result),
+        collaboration.MEANINGS | models.MEANINGS,
+        names,
+        notice=f"{notice} The report has only finished jobs." * bool(unfinished),
+    )
+
+
+def _headline(result: PanCancer) -> str:
+    fits = result.predictability
+    if len(fits):
+        cohorts, tested = (
+            counted(fits["cohort"].nunique(), "cohort"),
+            fits.dropna(subset="significant"),
+        )
+        if tested.empty:
+            return f"Pathway activity was modelled in {cohorts}, without a test against chance."
+        predictive = tested[tested["significant"] > 0]
+        if predictive.empty:
+            return f"No predictive model: nothing is predicted beyond chance in the {cohorts}."
+        best = predictive.nlargest(1, "mean_r2_pred")["cohort"].iloc[0]
+        where = f"{predictive['cohort'].nunique():,} of {cohorts}, best in {best}"
+        where = where if fits["cohort"].nunique() > 1 else best
+        return f"Alterations predict pathway activity beyond chance in {where}."
+    if result.enrichment.empty:
+        return "No job finished."
+    groups = result.groups
+    beyond = groups.loc[(groups["search"] == "adjusted") & (groups["step"] > 1), "cohort"].nunique()
+    cohorts = counted(result.enrichment["cohort"].nunique(), "cohort")
+    return f"Pathways are mutated together beyond chance in {beyond or 'none'} of the {cohorts}."
+
+
+def _pathways(result: PanCancer) -> Section:
+    spread = Plot(
+        "predictability",
+        partial(figures.predictability, result),
+        "Predictive R² of all pathways in each cohort (tumours in brackets), beside that of fits "
+        "to shuffled tumours: range (cut on the left), middle half and median. In a small cohort "
+        "chance reaches far.",
+    )
+    caption = (
+        "Predictive R² by cohort and pathway, both clustered (average linkage); values below 0 are "
+        "drawn as 0. The lower panel names each cohort's best pathways."
+    )
+    runs = result.predictability[["collection", "predictors"]].drop_duplicates().to_numpy()
+    heat_maps = [
+        Plot(
+            f"cohorts {c} {p}", partial(figures.cohort_heat_map, result, c, p), caption, f"{c}, {p}"
+        )
+        for c, p in runs[:_MOST_HEAT_MAPS]
+    ]
+    tables = [
+        Table("Each fit", result.predictability, "predictability.tsv"),
+        Table("Models", result.models, "models.tsv"),
+        Table("Coefficients", result.coefficients, "coefficients.tsv"),
+    ]
+    text = f"Heat maps are drawn for the first {_MOST_HEAT_MAPS} of {len(runs)} kinds of fit."
+    return Section("Pathways", text * (len(runs) > _MOST_HEAT_MAPS), [spread, *heat_maps], tables)
+
+
+def _agreement(result: PanCancer) -> Section:
+    if result.correlations["spearman"].isna().all() and result.known_drivers["q"].isna().all():
+        text = "This needs two collections, two sets of predictors, or a list of known drivers."
+        return Section("Agreement", text)
+    caption = (
+        "How far the results can be trusted, against the size of the cohort: whether predictor "
+        "sets agree on the pathways, whether collections agree on the drivers, and whether known "
+        "drivers outweigh the other predictors. Panels that the study cannot fill are left out."
+    )
+    tables = [
+        Table("Correlations between runs", result.correlations, "correlations.tsv"),
+        Table("Do known drivers rank high?", result.known_drivers, "known_drivers.tsv"),
+    ]
+    plot = Plot("cohort size", partial(figures.against_size, result), caption)
+    return Section("Agreement", "", [plot], [table for table in tables if len(table.rows)])
+
+
+def _drivers(result: PanCancer) -> Section:
+    drivers = Table("Drivers", result.drivers, "drivers.tsv")
+    if result.candidates.empty:
+        text = (
+            "There are no novel candidates: genes outside the cancer list that rank high in two "
+            "collections, in models on all genes."
+        )
+        return Section("Drivers", text, tables=[drivers])
+    caption = (
+        "Novel driver candidates: genes outside the cancer list that are among the top "
+        f"{result.decided['candidate_rank']} drivers in two collections or more. "
+        "A copy-number candidate points to a region, and a rare mutation may only mark a few "
+        "unusual tumours, as its identical genes show."
+    )
+    plot = Plot("candidates", partial(figures.novel_candidates, result), caption)
+    candidates = Table("Novel driver candidates", result.candidates, "candidates.tsv")
+    return Section("Drivers", "", [plot], [candidates, drivers])
+
+
+def _groups(result: PanCancer) -> Section:
+    caption = (
+        "The share of tumours that each group covers, before any step that halves it (the first "
+        f"{figures.MOST_GROUPS} groups at most). A diamond marks a group that is beyond chance."
+    )
+    plots = [Plot("groups", partial(figures.cohort_groups, result), caption)]
+    tables = [
+        Table("Steps of each search", result.groups, "groups.tsv"),
+        Table("Enrichment of every pathway", result.enrichment, "enrichment.tsv"),
+        Table("Mutated genes", result.genes, "genes.tsv"),
+    ]
+    found = not result.groups.empty
+    return Section("Groups", "No group was found." * (not found), plots * found, tables)

@@ -1,0 +1,99 @@
+"""A summary's parts. The terminal, the page and a notebook each set the same ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+_FIGURE = re.compile(r"[<>≤≥+−-]?\.?\d")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A name that leads to all that the page has on it."""
+
+    kind: Literal["gene", "pathway", "tumour"]
+    key: str
+    """The gene, the tumour, or the pathway's identifier."""
+    text: str = ""
+    """What is shown, if not the key."""
+
+    def __str__(self) -> str:
+        return self.text or self.key
+
+
+Text = str | Link | Sequence[str | Link]
+"""The pieces of a sequence run on, with nothing put between them."""
+
+
+@dataclass(frozen=True)
+class Line:
+    text: Text
+    note: Text = ""
+    """In smaller print, below."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A small table. Columns of figures are set to the right."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Text]]
+
+    @property
+    def is_figure(self) -> list[bool]:
+        """Of each column."""
+        return [
+            all(_FIGURE.match(text) for row in self.rows if (text := plain(row[column])))
+            for column in range(len(self.headings))
+        ]
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    items: Sequence[str | Line | Listing]
+
+
+Summary = Sequence[str | Card]
+
+
+def pieces(text: Text) -> Sequence[str | Link]:
+    return [text] if isinstance(text, str | Link) else text
+
+
+def plain(text: Text) -> str:
+    return "".join(map(str, pieces(text)))
+
+
+def joined(texts: Sequence[Text], separator: str = ", ") -> list[str | Link]:
+    return [piece for text in texts for piece in (separator, *pieces(text))][1:]
+
+
+def as_text(summary: Summary) -> str:
+    """For a terminal. A card stands between blank lines, with its items indented."""
+    lines: list[str] = []
+    for before, part in zip([None, *summary], summary, strict=False):
+        if before is not None and (isinstance(before, Card) or isinstance(part, Card)):
+            lines.append("")
+        if isinstance(part, Card):
+            lines += [part.title, *(f"  {line}" for item in part.items for line in _lines(item))]
+        else:
+            lines.append(part)
+    return "\n".join(lines)
+
+
+def _lines(item: str | Line | Listing) -> Iterator[str]:
+    if isinstance(item, str):
+        yield item
+    elif isinstance(item, Line):
+        yield plain(item.text)
+        if item.note:
+            yield f"      {plain(item.note)}"
+    else:
+        rows = [item.headings, *([plain(cell) for cell in row] for row in item.rows)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        aligns = [str.rjust if is_figure else str.ljust for is_figure in item.is_figure]
+        for row in rows:
+            cells = zip(aligns, row, widths, strict=True)
+            yield "  ".join(align(cell, width) for align, cell, width in cells).rstrip()
