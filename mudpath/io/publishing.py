@@ -11,7 +11,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
@@ -43,9 +43,10 @@ def check_destination(
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise MudpathError(f"You may not write in {nearest}. Choose another folder.")
         # The lock is a file, which a folder that mudpath has not used is spared for now.
-        with _locked(directory) if any(directory.glob(".mudpath*")) else nullcontext():
-            _settle(directory)
-            _replaceable(directory, command, [_RECORD], inputs)
+        if any(os.path.lexists(directory / name) for name in (MANIFEST, _WORK, _RECORD)):
+            with _locked(directory):
+                _settle(directory)
+                _replaceable(directory, command, [_RECORD], inputs)
 
 
 def publish(
