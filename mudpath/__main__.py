@@ -1,3 +1,3 @@
-from mudpath.cli.main import main
+from mudpath.cli.main import program
 
-main()
+program()

@@ -14,7 +14,7 @@ LARGEST = 10**9
 def require_range(name: str, value: float, low: float, high: float = LARGEST) -> None:
     """Refuse an option outside [low, high]."""
     if not low <= value <= high:
-        allowed = f"from {low:g} to {high:g}"
+        allowed = f"from {low:.10g} to {high:.10g}"
         if high == LARGEST:
             allowed = f"at most {high:,}" if value > high else f"at least {low:g}"
         shown = value if isinstance(value, int) else f"{value:g}"

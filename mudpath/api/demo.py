@@ -7,11 +7,12 @@ import pandas as pd
 
 from mudpath.api.collaboration import collaborate
 from mudpath.api.fit import fit
-from mudpath.backends import get_backend
 from mudpath.collaboration.results import Collaboration
 from mudpath.data import KINDS
 from mudpath.io.output import check_destination
+from mudpath.machine import Machine
 from mudpath.models.fit_result import Fit
+from mudpath.options.declaration import Options
 from mudpath.simulation import simulate
 from mudpath.stats.significance import SIGNIFICANT
 
@@ -21,7 +22,7 @@ def run_demo(out: Path, seed: int, report: bool = True, **options: Any) -> str:
     inputs, collaboration, models = (out / name for name in ("inputs", "collaboration", "models"))
     for folder, command in ((inputs, None), (collaboration, "collaborate"), (models, "fit")):
         check_destination(folder, command)
-    get_backend(options["backend"], options["threads"])  # A refusal must come before any file.
+    Machine(Options(seed=seed, **options))  # A refusal must come before any file.
     cohort = simulate(seed=seed)
     cohort.save(inputs)
     shared: dict[str, Any] = {

@@ -10,7 +10,7 @@ import typer
 
 import mudpath
 from mudpath.cli.app import NoReport, Out, Quiet, app
-from mudpath.cli.terminal import progress_bars, say
+from mudpath.cli.terminal import conclude, passing_note, progress_bars
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
 from mudpath.options.declaration import Input, Option, Options, options_of
 from mudpath.options.models import ContrastOptions, FitOptions, PredictOptions
@@ -71,10 +71,10 @@ def _analyse(
     check_destination(out, analysis.COMMAND, paths)
     with progress_bars(quiet) as progress:
         result = getattr(mudpath, analysis.COMMAND)(**given, progress=progress)
-        progress("Writing the results", 0, 1)
+    with passing_note("Writing the results", quiet):
         result.save(out, report)
     if not quiet:
-        say(f"{result.summary()}\n\nResults are in {out}{'; open report.html there' * report}")
+        conclude(result.summary(), f"Results are in {out}{'; open report.html there' * report}")
 
 
 for _analysis in ANALYSES:

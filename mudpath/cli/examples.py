@@ -7,7 +7,7 @@ import typer
 
 import mudpath
 from mudpath.cli.app import BackendOption, NoReport, Out, Quiet, Seed, Threads, app
-from mudpath.cli.terminal import progress_bars, say
+from mudpath.cli.terminal import conclude, progress_bars, say
 
 
 @app.command()
@@ -27,7 +27,7 @@ def demo(
             out, seed, not no_report, backend=backend, threads=threads, progress=progress
         )
     if not quiet:
-        say(f"{summary}\n\nInputs and results are in {out}")
+        conclude(summary, f"Inputs and results are in {out}")
 
 
 @app.command()

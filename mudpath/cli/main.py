@@ -1,14 +1,20 @@
 """The `mudpath` command."""
 
+import gc
+import os
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
 import mudpath
 from mudpath.cli import analyses, doctor, examples, fetch, study  # noqa: F401
 from mudpath.cli.app import app
+from mudpath.cli.interrupts import certain_interrupts
 from mudpath.cli.terminal import say
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _show_version(asked: bool) -> None:
@@ -25,12 +31,35 @@ def _global_options(
 ) -> None: ...
 
 
+def program() -> None:
+    """`main`, in a process of its own."""
+    # Imports and compiling make millions of lasting objects, which the collector would search
+    # over and over, and once more on the way out.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        with certain_interrupts():
+            main()
+    finally:
+        gc.freeze()
+
+
 def main() -> None:
     try:
         app()
     except mudpath.MudpathError as error:
-        say(f"Error: {error}", err=True)
-        sys.exit(1)
+        _fail(str(error), error)
     except MemoryError as error:
-        say(f"Error: out of memory. Try fewer --threads or a larger machine. {error}", err=True)
-        sys.exit(1)
+        _fail(f"out of memory. Try fewer --threads or a larger machine. {error}", error)
+    except OSError as error:
+        _fail(f"{error}.", error)
+
+
+def _fail(message: str, error: BaseException) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError as full:
+        message = f"Could not print to standard output: {full.strerror}."
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again.
+    with suppress(OSError):
+        say("\n".join([f"Error: {message}".strip(), *getattr(error, "__notes__", [])]), err=True)
+    sys.exit(1)

@@ -21,6 +21,26 @@ def say(text: str, *, err: bool = False) -> None:
     typer.echo(printable(text), err=err)
 
 
+def conclude(summary: str, where: str) -> None:
+    """`where` the results are is told even if the summary cannot be."""
+    try:
+        say(f"{summary}\n\n{where}")
+    except OSError as error:
+        error.add_note(where)
+        raise
+
+
+@contextmanager
+def passing_note(text: str, quiet: bool) -> Iterator[None]:
+    """Unlike a progress bar it needs no thread, which would keep figures to one core."""
+    is_shown = not quiet and sys.stderr.isatty()
+    typer.echo(f"{text}\r" * is_shown, nl=False, err=True)
+    try:
+        yield
+    finally:
+        typer.echo(f"{' ' * len(text)}\r" * is_shown, nl=False, err=True)
+
+
 @contextmanager
 def progress_bars(quiet: bool) -> Iterator[Progress]:
     if quiet or not sys.stderr.isatty():

@@ -8,13 +8,15 @@ from functools import cache, partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
 
 from mudpath.data.result import Result
 from mudpath.io.output import Writer
-from mudpath.report.content import Page, Table
+from mudpath.report import forking
+from mudpath.report.content import Page, Plot, Table
 from mudpath.report.figures import export
 from mudpath.report.payload import encoded_table, packed
 from mudpath.report.summary import pieces
@@ -24,22 +26,35 @@ _LONGEST_STEM = 60
 _NOTEBOOK_ROWS, _NOTEBOOK_DPI = 8, 130
 
 
+class _Drawing(NamedTuple):
+    stem: str
+    svg: str
+    png: bytes
+    embedded: str
+    inches: float
+
+
 def report_files(result: Result, page: Page) -> dict[str, Writer]:
     """`report.html` and the figures, all drawn before any is written."""
-    contents: dict[str, bytes] = {}
-    drawings: dict[str, dict[str, str]] = {}
-    for plot, stem in zip(page.plots, _stems(plot.name for plot in page.plots), strict=True):
-        figure = plot.draw()
-        svg = export.svg(figure, stem)
-        drawings[plot.name] = {
-            "stem": stem,
-            "svg": export.embedded(svg, f"f{len(drawings)}-"),
-            "inches": f"{figure.get_figwidth():.2f}",
-        }
-        contents[f"figures/{stem}.svg"] = svg.encode()
-        contents[f"figures/{stem}.png"] = export.png(figure)
-    contents["report.html"] = _html(result, page, drawings).encode(errors="replace")
+    stems = _stems(plot.name for plot in page.plots)
+    tasks = [partial(_drawn, *each) for each in zip(page.plots, stems, count(), strict=False)]
+    with forking.begun(tasks, result.run["options"].get("threads")) as outputs:
+        parts = _parts(result, page)
+        drawings = {plot.name: drawing for plot, drawing in zip(page.plots, outputs, strict=True)}
+    html = _template("report.html").render(parts, drawings=drawings)
+    contents = {}
+    for drawing in drawings.values():
+        contents[f"figures/{drawing.stem}.svg"] = drawing.svg.encode()
+        contents[f"figures/{drawing.stem}.png"] = drawing.png
+    contents["report.html"] = html.encode(errors="replace")
     return {name: partial(_write, data) for name, data in contents.items()}
+
+
+def _drawn(plot: Plot, stem: str, number: int) -> _Drawing:
+    figure = plot.draw()
+    svg = export.svg(figure, stem)
+    embedded = export.embedded(svg, f"f{number}-")
+    return _Drawing(stem, svg, export.png(figure), embedded, round(figure.get_figwidth(), 2))
 
 
 def _write(data: bytes, path: Path) -> None:
@@ -56,7 +71,8 @@ def _stems(names: Iterable[str]) -> list[str]:
     return stems
 
 
-def _html(result: Result, page: Page, drawings: dict[str, dict[str, str]]) -> str:
+def _parts(result: Result, page: Page) -> dict[str, Any]:
+    """All that the page's template takes but the drawings."""
     checksums = pd.DataFrame(list(result.run["inputs"].items()), columns=["file", "sha256"])
     inputs = [
         Table("Dropped, merged or renamed", result.inputs, "inputs.tsv"),
@@ -69,18 +85,17 @@ def _html(result: Result, page: Page, drawings: dict[str, dict[str, str]]) -> st
         **page.details(),
     }
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
-    return _template("report.html").render(
-        page=page,
-        run=result.run,
-        input_lines=result.log.lines,
-        input_tables=inputs,
-        drawings=drawings,
-        methods=page.methods(),
-        data=packed(data),
-        style=_asset("report.css"),
-        script=script,
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    return {
+        "page": page,
+        "run": result.run,
+        "input_lines": result.log.lines,
+        "input_tables": inputs,
+        "methods": page.methods(),
+        "data": packed(data),
+        "style": _asset("report.css"),
+        "script": script,
+        "script_digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
 
 
 def notebook_html(page: Page) -> str:

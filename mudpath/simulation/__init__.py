@@ -9,10 +9,12 @@ import pandas as pd
 
 from mudpath.errors import require_range, require_whole
 from mudpath.io.output import Writer, publish, write_table
+from mudpath.options.declaration import Options
 from mudpath.randomness import generator
 from mudpath.simulation import mutations, omics
 from mudpath.simulation.genome import make_genome, numbered
 
+_MOST = 1_000_000
 _SUBTYPES = ("A", "B")
 _GROUP_SIZE, _DRIVERS_PER_PATHWAY, _GROUP_CARRIERS = 3, 8, 0.6
 # In standard deviations of a pathway's own noise, per mutation and per unit of log2 ratio.
@@ -37,11 +39,12 @@ def simulate(
     Unless it is `neutral`, each subtype has three pathways that are mutated together, and three
     more pathways have an activity that one alteration moves.
     """
-    require_whole("--tumours", tumours, len(_SUBTYPES))
-    require_whole("--genes", genes, 150)
-    require_whole("--pathways", pathways, 1 if neutral else _PLANTED_PATHWAYS)
+    require_whole("--tumours", tumours, len(_SUBTYPES), _MOST)
+    require_whole("--genes", genes, 150, _MOST)
+    require_whole("--pathways", pathways, 1 if neutral else _PLANTED_PATHWAYS, _MOST)
     burden = max(genes / 400, 2) if burden is None else burden
-    require_range("--burden", burden, 0)
+    require_range("--burden", burden, 0, 100_000)
+    Options(seed=seed)
     return Simulation(tumours, genes, pathways, burden, neutral, seed)
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from mudpath.data.log import InputLog
-from mudpath.errors import MudpathError, require_range
+from mudpath.errors import MudpathError, require_whole
 from mudpath.io.fetching import is_name, locate
 from mudpath.io.files import expanded
 from mudpath.io.output import check_destination
+from mudpath.options.declaration import Options
 from mudpath.progress import Progress, no_progress
 from mudpath.report.study.summary import failure_lines
 from mudpath.study.combining import combine
@@ -52,6 +53,7 @@ def run_study(
     overrides = {"seed": seed, "gene_table": _absolute(gene_table)}
     overrides = {name: value for name, value in overrides.items() if value is not None}
     plan, folder = StudyFile(expanded(study), overrides), StudyFolder(expanded(out))
+    Options(threads=threads)
     _check_machine(workers, scheduler)
     check_destination(folder.path, "run", [Path(i) for job in plan.jobs for i in job.inputs()])
     folder.require_room(plan.jobs, FILE_NAMES)
@@ -98,7 +100,7 @@ def _absolute(source: str | os.PathLike[str] | None) -> str | None:
 
 def _check_machine(workers: int | None, scheduler: Any) -> None:
     if workers is not None:
-        require_range("--workers", workers, 1)
+        require_whole("--workers", workers, 1, 1024)
         if scheduler is not None:
             raise MudpathError("--workers starts a cluster and --scheduler joins one: give one.")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -54,18 +55,22 @@ def embedded(drawing: str, prefix: str) -> str:
 
 
 def png(figure: Figure, dpi: int = PRINT_DPI) -> bytes:
-    """With a palette, which makes the file a third of the size."""
+    """With a palette: plain `savefig` is slower, and its files are over three times the size."""
     figure.set_dpi(dpi)
-    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-    found = Image.frombuffer("RGBA", size, pixels).getcolors(size[0] * size[1]) or []
-    counts, colours = (np.array(column) for column in zip(*found, strict=True))
-    palette, nearest = _palette(colours[:, :3], counts)
-    entry = np.zeros(1 << 24, np.uint8)
-    entry[colours[:, :3] @ [1, 1 << 8, 1 << 16]] = nearest
-    image = Image.frombuffer("P", size, entry[np.frombuffer(pixels, "<u4") & 0xFFFFFF].tobytes())
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.frombuffer(canvas.buffer_rgba(), "<u4")
+    # A figure is mostly long runs of one colour, so only each run's first pixel is looked at.
+    starts = np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)
+    lengths = np.diff(starts, append=len(pixels))
+    of_run, colours = pd.factorize(pixels[starts])
+    channels = colours.view(np.uint8).reshape(-1, 4)[:, :3]
+    palette, nearest = _palette(channels, np.bincount(of_run, lengths))
+    size = canvas.buffer_rgba().shape[1::-1]
+    image = Image.frombytes("P", size, np.repeat(nearest[of_run], lengths).tobytes())
     image.putpalette(palette.ravel().tolist())
     stream = io.BytesIO()
-    image.save(stream, "png", dpi=(dpi, dpi))
+    image.save(stream, "png", dpi=(dpi, dpi), compress_level=2)
     return stream.getvalue()
 
 
