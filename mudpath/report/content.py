@@ -30,6 +30,8 @@ class Table:
     """The most important first, within each subtype or cohort: a long table is cut."""
     file: str = ""
     """The result file that holds all of it."""
+    strength: str = ""
+    """The column by whose size a gene's or a pathway's panel orders its rows."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,9 +16,13 @@ MOST_ROWS = 80_000
 MOST_VALUES = 800_000
 """Of activity scores, or of mutations and pathway members."""
 _LONGEST_CELL = 200
-_DIGITS = 3
+_DIGITS = 6
 _GROUPS = ("subtype", "cohort", "collection", "predictors")
-_NAMES = ("pathway", "pathway_a", "pathway_b", "gene", "sample")
+_WHOLE = (
+    *("pathway", "pathway_a", "pathway_b", "explained_by", "gene", "sample", "a", "b", "feature"),
+    *("drivers", "alterations"),
+)
+"""The columns whose cells are never cut short."""
 
 
 def packed(data: Mapping[str, Any]) -> str:
@@ -36,7 +41,7 @@ def encoded_table(table: Table) -> dict[str, Any]:
         note = f"This page has the leading {MOST_ROWS:,} of {len(table.rows):,} rows"
         note += f"; {table.file} has all." if table.file else "."
     columns = [{"name": name, **_encoded_column(column)} for name, column in rows.items()]
-    return {"title": table.title, "note": note, "columns": columns}
+    return {"title": table.title, "note": note, "strength": table.strength, "columns": columns}
 
 
 def _encoded_column(column: pd.Series) -> dict[str, Any]:
@@ -44,17 +49,30 @@ def _encoded_column(column: pd.Series) -> dict[str, Any]:
     if column.dtype.kind in "iu":
         return {"whole": True, "values": [None if v is pd.NA else v for v in column.tolist()]}
     if column.dtype.kind == "f":
-        values = column.to_numpy(float, na_value=np.nan)
-        finite = np.isfinite(values).tolist()
-        texts = np.char.mod(f"%.{_DIGITS}g", values).tolist()
-        return {"values": [float(t) if ok else None for t, ok in zip(texts, finite, strict=True)]}
+        codes, numbers = pd.factorize(column.to_numpy(float, na_value=np.nan))
+        return {"values": np.array([*map(shortened, numbers.tolist()), None])[codes].tolist()}
     if column.dtype.kind == "b":
         column = column.map({True: "yes", False: "no"})
     codes, distinct = pd.factorize(column.astype(object).fillna(""))
     levels = list(map(str, distinct))
-    if column.name not in _NAMES:
+    if column.name not in _WHOLE:
         levels = [text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL) for text in levels]
     return {"levels": levels, "values": codes.tolist()}
+
+
+def shortened(value: float) -> float | None:
+    """In six digits, on the same side as `value` of every number with fewer.
+
+    So a search such as p<0.0002, and rounding for display, come out as they would with all digits.
+    """
+    if not math.isfinite(value):
+        return None
+    text = f"{value:.{_DIGITS - 1}e}"
+    digits, _, power = text.partition("e")
+    if digits[-1] != "0" or float(text) == value:
+        return float(text)
+    step = 1 if value > float(text) else -1
+    return float(f"{int(digits.replace('.', '')) + step}e{int(power) - _DIGITS + 1}")
 
 
 def activity_details(

@@ -21,7 +21,7 @@ from mudpath.report.figures import export
 from mudpath.report.payload import encoded_table, packed
 from mudpath.report.summary import pieces
 
-_SCRIPTS = ("elements.js", "table.js", "charts.js", "details.js", "page.js")
+_SCRIPTS = ("elements.js", "search.js", "table.js", "charts.js", "details.js", "page.js")
 _LONGEST_STEM = 60
 _NOTEBOOK_ROWS, _NOTEBOOK_DPI = 8, 130
 
@@ -52,9 +52,8 @@ def report_files(result: Result, page: Page) -> dict[str, Writer]:
 
 def _drawn(plot: Plot, stem: str, number: int) -> _Drawing:
     figure = plot.draw()
-    svg = export.svg(figure, stem)
-    embedded = export.embedded(svg, f"f{number}-")
-    return _Drawing(stem, svg, export.png(figure), embedded, round(figure.get_figwidth(), 2))
+    png, (svg, inches) = export.png(figure), export.svg(figure, stem)
+    return _Drawing(stem, svg, png, export.embedded(svg, f"f{number}-"), round(inches, 2))
 
 
 def _write(data: bytes, path: Path) -> None:
@@ -80,7 +79,7 @@ def _parts(result: Result, page: Page) -> dict[str, Any]:
     ]
     data = {
         "tables": [encoded_table(table) for table in (*page.tables, *inputs)],
-        "names": [pair for pair in page.names.items() if pair[0] != pair[1]],
+        "names": [(key, name * (name != key)) for key, name in page.names.items()],
         "meanings": list(page.meanings.items()),
         **page.details(),
     }

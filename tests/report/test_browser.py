@@ -1,6 +1,7 @@
 """The reports in a real browser. Every test also fails on an error, an alert or a request."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -134,3 +135,92 @@ def test_every_table_opens_and_leads_somewhere(visit, command):
     page.locator("td a").first.click()
     page.locator("dialog td a").last.click()
     expect(page.locator("dialog tbody tr").first).to_be_visible()
+
+
+def test_searches_count_the_rows_that_the_full_numbers_give(visit):
+    result, page = result_of("collaborate"), visit("collaborate")
+    table = page.locator("details", has_text="Enrichment of every pathway")
+    rows, least = result.enrichment, result.enrichment["p"].min()
+    for query, wanted in {
+        f"{SUBTYPES['B']} p≤0.5": (rows["subtype"] == SUBTYPES["B"]) & (rows["p"] <= 0.5),
+        f"subtype != {SUBTYPES['B']}": rows["subtype"] != SUBTYPES["B"],
+        "coverage > 50%": rows["coverage"] > 0.5,
+        "size<1,000 p<0,5": rows["p"] < 0.5,
+        f"p<{least * 1.0001:.5g}": rows["p"] == least,
+    }.items():
+        table.get_by_role("searchbox").fill(query)
+        expect(table.locator(".count")).to_contain_text(re.compile(f"of {wanted.sum()}$"))
+    for query in ("fdr<0.05", "q<low", "<0.05", "pathway>3"):
+        table.get_by_role("searchbox").fill(query)
+        expect(table.locator(".reading")).to_contain_text("Not understood")
+        expect(table.locator(".count")).to_contain_text(f"of {len(rows)}")
+
+    pairs = page.locator("details", has_text="pairs.tsv")
+    pairs.evaluate("details => { details.open = true; }")
+    pairs.get_by_role("searchbox").fill("q<0.5")
+    wanted = (result.pairs[["q_together", "q_exclusive"]] < 0.5).any(axis=1)
+    expect(pairs.locator(".count")).to_contain_text(re.compile(f"of {wanted.sum()}$"))
+    expect(pairs.locator(".reading")).to_have_text("q means q_together or q_exclusive.")
+
+
+def test_a_short_word_is_not_found_inside_another(visit):
+    found = visit("score").evaluate(
+        """() => {
+          const columns = [
+            textColumn("subtype", ["Luminal A", "Luminal B", "Luminal B", "Basal"]),
+            textColumn("pathway", ["Wnt", "Wnt", "Influenza A", "Axon guidance"]),
+          ];
+          const queries = ["luminal a", "a", "lumin wnt", '"axon guid"', "Luminal B a"];
+          return queries.map((q) => searched({ names: new Map() }, columns, [0, 1, 2, 3], q).rows);
+        }"""
+    )
+    assert found == [[0], [0, 2], [0, 1], [3], [2]]
+
+
+def test_back_restores_a_panels_search_and_page(visit):
+    page = visit("score")
+    page.locator(".card a").first.click()
+    tumours = page.locator("dialog h3:text('Its tumours') + div")
+    tumours.get_by_role("searchbox").fill("score>-5")
+    tumours.get_by_role("button", name="Next").click()
+    before = column(tumours, "sample")
+    tumours.get_by_role("link").first.click()
+    expect(page.locator("dialog h2")).to_contain_text(before[0])
+    page.go_back()
+    expect(tumours.get_by_role("searchbox")).to_have_value("score>-5")
+    assert column(tumours, "sample") == before
+
+
+def beyond(page, selector, frame):
+    """The text of the visible elements that reach past the sides of their closest `frame`."""
+    return page.locator(selector).evaluate_all(
+        """(nodes, frame) => nodes.filter((node) => {
+          const [own, room] = [node, node.closest(frame)].map((n) => n.getBoundingClientRect());
+          return own.width && (own.left < room.left - 1 || own.right > room.right + 1);
+        }).map((node) => node.textContent)""",
+        frame,
+    )
+
+
+def test_print_keeps_headings_and_whole_rows_and_gives_a_tumour_its_own_page(visit):
+    page = visit("predict")
+    page.set_viewport_size({"width": 715, "height": 1040})  # A4 within its margins.
+    page.emulate_media(media="print")
+    expect(page.locator("details[open] th button").first).to_be_visible()
+    assert beyond(page, "td", "html") == []
+    last = result_of("predict").deviations["sample"].iloc[-1]
+    page.evaluate("name => { location.hash = address('tumour', name); }", last)
+    expect(page.locator("dialog h2")).to_contain_text(last)
+    expect(page.locator("main")).to_be_hidden()
+    expect(page.locator("dialog th .chart")).to_contain_text("0 SD")
+    assert beyond(page, "dialog td", "html") == []
+    assert page.pdf(format="A4").count(b"/Type /Page\n") <= 2
+
+
+def test_a_narrow_window_keeps_the_menu_and_a_wide_font_the_labels(visit):
+    page = visit("collaborate")
+    page.set_viewport_size({"width": 500, "height": 800})
+    assert beyond(page, "nav a", "nav") == []
+    page.set_viewport_size({"width": 1400, "height": 800})
+    page.add_style_tag(content="figure text { font-family: 'DejaVu Sans' !important }")
+    assert beyond(page, "figure text", "svg") == []

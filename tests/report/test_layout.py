@@ -3,13 +3,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from mudpath import report
+from mudpath.report import payload
 from mudpath.report.figures import export
 from mudpath.report.figures.layout import clustered, separate, stress_layout
 from mudpath.report.figures.text import LONGEST, label, wrapped
@@ -72,3 +73,15 @@ def test_a_png_keeps_the_colours_of_the_figure():
     assert round(image.info["dpi"][0]) == 300
     assert error.max() <= 30 and error.mean() < 0.5
     assert not error[(exact == 255).all(axis=2)].any()
+
+
+@given(st.floats(1e-300, 1e300), st.integers(1, 5), st.sampled_from([-1, 1]))
+@example(1 / 5001, 1, 1)
+@example(0.050000001, 1, 1)
+@example(0.99999999, 1, -1)
+@example(1.4499999e-25, 3, 1)
+def test_a_shortened_number_stays_on_its_side_of_a_threshold(size, digits, sign):
+    value = sign * size
+    short, threshold = payload.shortened(value), float(f"{value:.{digits}g}")
+    assert (short < threshold, short > threshold) == (value < threshold, value > threshold)
+    assert f"{short:.3g}" == f"{value:.3g}" and abs(short / value - 1) < 2e-5

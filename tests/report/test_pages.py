@@ -123,7 +123,7 @@ def test_a_long_table_is_cut_evenly_and_says_so(monkeypatch):
     assert encoded["note"] == "This page has the leading 4 of 7 rows; all.tsv has all."
     assert encoded["columns"] == [
         {"name": "subtype", "levels": ["a", "b"], "values": [0, 0, 1, 1]},
-        {"name": "p", "values": [1e-300, 0.123, None, None]},
+        {"name": "p", "values": [1e-300, 0.12345, None, None]},
     ]
 
 

@@ -9,13 +9,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from PIL import Image
+
+from mudpath.report.figures.style import styled
 
 PRINT_DPI = 300
 
 _UNSEEN = 900
 """A lone pixel may be off by 30 of 255, and 100 pixels of one colour by 9."""
 
+_WIDER_FONT, _SHORT_LABEL = 0.2, 6
+"""DejaVu Sans and Verdana, which stand in for Arial, are up to a fifth wider; bold, twice that."""
+
+_FRAME = re.compile(r'width="[^"]*" height="[^"]*" viewBox="[^"]*"')
 _PATH_DATA = re.compile(r'<path[^>]*? d="[^"]*"')
 _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+|\n")
 _GROUP_NAME = re.compile(r'<g id="[^"]*"')
@@ -30,15 +38,36 @@ _SVG: dict[Any, Any] = {
 }
 
 
-def svg(figure: Figure, name: str) -> str:
-    """The same text at every run. Figures of different `name` can share a page."""
-    stream = io.StringIO()
+def svg(figure: Figure, name: str) -> tuple[str, float]:
+    """The same text at every run, and its width in inches. Each `name` keeps its ids apart."""
+    stream, room = io.StringIO(), _room_for_other_fonts(figure)
     with matplotlib.rc_context({**_SVG, "svg.hashsalt": name}):
         unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(stream, format="svg", dpi=PRINT_DPI, metadata=unsigned)
     text = stream.getvalue()
     text = _INDENT.sub("><", _GROUP_NAME.sub("<g", text[text.index("<svg") :]))
-    return _PATH_DATA.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), text)
+    left, top = 72 * room.x0, 72 * (figure.get_figheight() - room.y1)
+    width, height = 72 * room.width, 72 * room.height
+    frame = (
+        f'width="{width:.1f}pt" height="{height:.1f}pt" style="background: white" '
+        f'viewBox="{left:.1f} {top:.1f} {width:.1f} {height:.1f}"'
+    )
+    text = _FRAME.sub(frame, text, count=1)
+    return _PATH_DATA.sub(lambda path: _SPARE_DIGITS.sub("", path[0]), text), room.width
+
+
+@styled()
+def _room_for_other_fonts(figure: Figure) -> Bbox:
+    """In inches: the figure, and wherever its long labels would reach in a viewer's wider font."""
+    boxes = [figure.bbox]
+    for text in figure.findobj(Text):
+        if len(text.get_text()) > _SHORT_LABEL and text.get_visible():
+            box = text.get_window_extent()
+            behind = {"left": 0, "center": 0.5, "right": 1}[text.get_horizontalalignment()]
+            wider = _WIDER_FONT * (2 if text.get_fontweight() == "bold" else 1)
+            more = wider * np.array([box.width, box.height * (text.get_rotation() > 0)])
+            boxes.append(Bbox([box.p0 - behind * more, box.p1 + (1 - behind) * more]))
+    return Bbox.union(boxes).transformed(figure.dpi_scale_trans.inverted())
 
 
 def embedded(drawing: str, prefix: str) -> str:

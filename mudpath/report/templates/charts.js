@@ -14,8 +14,12 @@ const stroke = (x1, y1, x2, y2, colour = GREY, more = {}) => shape("line", { x1,
 
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
+const intervalPlace = (value) => 80 + 18 * Math.max(-4, Math.min(4, value));
+
+const intervalAxis = () => chart(160, 14, [-4, -2, 0, 2, 4].map((sd) => caption(intervalPlace(sd), 7, sd ? `${sd}` : "0 SD")));
+
 function intervalChart(z, lower, upper) {
-  const x = (value) => 80 + 19 * Math.max(-4, Math.min(4, value)), colour = z > 0 ? RED : BLUE;
+  const x = intervalPlace, colour = z > 0 ? RED : BLUE;
   return shape(
     "svg", { width: 160, height: 16 },
     stroke(80, 0, 80, 16),

@@ -3,16 +3,22 @@
 const titled = (report, title, columns, note) =>
   [element("h3", {}, title), new TableView(report, { title, columns, note }).node];
 
+const mayName = (column, kind) =>
+  ({ either: ["pathway", "gene"], genes: ["gene"] }[LINKS.get(column.name)] ?? [LINKS.get(column.name)]).includes(kind);
+
 // The rows of each table that name it, without the column that only repeats the name.
 // A column such as top_gene stays, since it says why the row is there.
 function rowsNaming(report, kind, name) {
   return report.tables.map((table) => {
-    const naming = table.columns.filter((column) => column.levels && LINKS.get(column.name) === kind);
-    const places = naming.map((column) => column.levels.indexOf(name));
+    const naming = table.columns.filter((column) => column.levels && mayName(column, kind));
+    const found = naming.map((column) => column.levels.map((level) =>
+      level.includes(name) && named(report, column, level).some(([k, n]) => k === kind && n === name)));
     const rows = indices(naming[0]?.values.length ?? 0).filter((row) =>
-      naming.some((column, which) => column.values[row] === places[which]));
+      naming.some((column, which) => found[which][column.values[row]]));
     if (!rows.length && !(naming.length && table.note)) return null;
-    const columns = table.columns.filter((column) => column !== naming[0] || column.name.includes("_"));
+    const strength = table.columns.find((column) => column.name === table.strength)?.values;
+    if (strength) rows.sort((a, b) => Math.abs(strength[b]) - Math.abs(strength[a]));
+    const columns = table.columns.filter((column) => !(naming.includes(column) && [kind, "sample"].includes(column.name)));
     return [element("h3", {}, table.title), new TableView(report, { ...table, columns }, rows).node];
   }).filter(Boolean).flat();
 }

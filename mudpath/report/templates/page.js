@@ -32,9 +32,10 @@ function addTable(report, holder) {
 function linkLabels(report) {
   const targets = new Map((report.tumours?.names ?? []).map((name) => [name, ["tumour", name]]));
   for (const column of report.tables.flatMap((table) => table.columns)) {
-    const kind = LINKS.get(column.name);
-    for (const level of (kind && column.levels) || []) {
-      if (Number.isNaN(+level)) targets.set(shownAs(report, column, level), [kind, level]);
+    for (const level of (LINKS.has(column.name) && column.levels) || []) {
+      for (const [kind, name] of named(report, column, level)) {
+        if (Number.isNaN(+name)) targets.set(shownAs(report, column, name), [kind, name]);
+      }
     }
   }
   const unshortened = (text) => {
@@ -43,28 +44,38 @@ function linkLabels(report) {
     return names.length === 1 ? names[0] : text;
   };
   for (const label of document.querySelectorAll("figure text")) {
-    const text = label.textContent, bare = text.replace(/ (\+\d+|\(\d+%\)|mutation|copy number)$/, "");
+    const text = label.textContent, bare = text.replace(/ (\+\d+|\(\d+%\)|mutation|copy number|amplification|deep deletion|fusion)$/, "");
     const target = targets.get(text) ?? targets.get(unshortened(bare));
     if (target) fill(label, { "data-link": "", click: () => { location.hash = address(...target); } }, []);
   }
 }
 
-// The address names what is open, so that the browser's Back button works.
+function panel(report, dialog, kind, name) {
+  const title = (kind === "pathway" && report.names.get(name)) || name;
+  return element(
+    "div", {},
+    button("Close", () => dialog.close(), { class: "close" }),
+    button("Print", () => print(), { class: "close" }),
+    element("h2", { id: "details-title" }, title, element("small", {}, title === name ? kind : name)),
+    document.querySelector("header > .notice")?.cloneNode(true) ?? null,
+    details(report, kind, name),
+  );
+}
+
+// The address names what is open, so that the browser's Back button works. A panel is kept, and
+// so comes back with its searches, pages and place.
 function followAddress(report) {
-  const dialog = document.getElementById("details");
+  const dialog = document.getElementById("details"), panels = new Map();
+  let shown;
   const show = () => {
-    const [[kind, name] = []] = new URLSearchParams(location.hash.slice(1));
-    if (![...LINKS.values()].includes(kind)) return dialog.close();
-    const title = (kind === "pathway" && report.names.get(name)) || name;
-    dialog.replaceChildren(element(
-      "div", {},
-      button("Close", () => dialog.close(), { class: "close" }),
-      element("h2", { id: "details-title" }, title, element("small", {}, title === name ? kind : name)),
-      document.querySelector("header > .notice")?.cloneNode(true) ?? null,
-      details(report, kind, name),
-    ));
+    if (shown && dialog.open) shown.top = dialog.scrollTop;
+    const [[kind, name] = []] = new URLSearchParams(location.hash.slice(1)), key = address(kind, name);
+    if (!["pathway", "gene", "tumour"].includes(kind)) return dialog.close();
+    if (!panels.has(key)) panels.set(key, { node: panel(report, dialog, kind, name), top: 0 });
+    shown = panels.get(key);
+    dialog.replaceChildren(shown.node);
     if (!dialog.open) dialog.showModal();
-    dialog.scrollTop = 0;
+    dialog.scrollTop = shown.top;
   };
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   dialog.addEventListener("close", () => {

@@ -3,16 +3,16 @@
 // `whole`, or `coarse`: known to fewer than three digits.
 
 const PAGE_ROWS = 12;
+// What a column's cells name. `either` is a pathway or a gene, and `genes` a list of them.
 const LINKS = new Map([
-  ["pathway", "pathway"], ["pathway_a", "pathway"], ["pathway_b", "pathway"],
-  ["gene", "gene"], ["top_gene", "gene"], ["sample", "tumour"],
+  ["pathway", "pathway"], ["pathway_a", "pathway"], ["pathway_b", "pathway"], ["explained_by", "pathway"],
+  ["gene", "gene"], ["top_gene", "gene"], ["drivers", "genes"], ["sample", "tumour"],
+  ["a", "either"], ["b", "either"], ["feature", "either"],
 ]);
-const MENUS = ["subtype", "search", "cohort", "collection", "predictors", "alteration", "among", "action"];
-const COMPARISON = /(\w+)\s*(<=|>=|<|>|=)\s*(-?[\d.]+(?:e-?\d+)?)(?=\s|$)/g;
-const COMPARE = {
-  "<": (a, b) => a < b, "<=": (a, b) => a <= b, "=": (a, b) => a === b,
-  ">": (a, b) => a > b, ">=": (a, b) => a >= b,
-};
+const MENUS = [
+  "subtype", "search", "cohort", "collection", "predictors", "alteration", "among", "action",
+  "level", "kind", "direction", "driver", "comparison",
+];
 
 function textColumn(name, texts) {
   const places = new Map();
@@ -20,39 +20,31 @@ function textColumn(name, texts) {
   return { name, values, levels: [...places.keys()] };
 }
 
+// The [kind, name] of everything that a cell names.
+function named(report, column, level) {
+  const kind = level && LINKS.get(column.name);
+  if (kind === "genes") return level.split(/,\s*/).map((gene) => ["gene", gene]);
+  if (kind === "either") return [[report.names.has(level) ? "pathway" : "gene", level]];
+  return kind ? [[kind, level]] : [];
+}
+
 const shownAs = (report, column, level) =>
-  (LINKS.get(column.name) === "pathway" && report.names.get(level)) || level;
+  (["pathway", "either"].includes(LINKS.get(column.name)) && report.names.get(level)) || level;
 
 const breakable = (text) => text.split(/(?<=[_,])/).flatMap((part) => [part, element("wbr")]).slice(0, -1);
 
 function cell(report, column, row) {
   const value = column.values[row];
   if (column.draw) return element("td", {}, column.draw(row));
-  if (!column.levels) return element("td", { class: "number" }, formatted(column, value));
+  if (!column.levels) return element("td", { class: "number", title: value ?? undefined }, formatted(column, value));
   const level = column.levels[value], text = shownAs(report, column, level);
-  const kind = level && LINKS.get(column.name);
+  const links = named(report, column, level).map(([kind, name]) =>
+    element("a", { href: address(kind, name) }, breakable(shownAs(report, column, name))));
   return element(
     "td", { class: text.length > 24 ? "long" : undefined },
-    kind ? element("a", { href: address(kind, level) }, breakable(text)) : breakable(text),
+    links.length ? links.flatMap((link) => [", ", link]).slice(1) : breakable(text),
     text === level ? null : [" ", element("small", {}, level)],
   );
-}
-
-// Words must each be in some text column; a term such as q<0.05 compares a numeric one.
-function matching(report, columns, rows, query) {
-  const words = query.toLowerCase().replace(COMPARISON, (term, name, sign, number) => {
-    const column = columns.find((one) => one.name.toLowerCase() === name && !one.levels);
-    if (!column) return term;
-    rows = rows.filter((row) => column.values[row] !== null && COMPARE[sign](column.values[row], +number));
-    return "";
-  });
-  const texts = columns.filter((column) => column.levels);
-  for (const word of words.split(/\s+/).filter(Boolean)) {
-    const found = texts.map((column) => column.levels.map((level) =>
-      `${level} ${shownAs(report, column, level)}`.toLowerCase().includes(word)));
-    rows = rows.filter((row) => texts.some((column, place) => found[place][column.values[row]]));
-  }
-  return rows;
 }
 
 // Blanks come last in either direction.
@@ -73,7 +65,7 @@ function withIntervals(columns) {
   const [z, lower, upper] = ["z", "z_lower", "z_upper"].map((name) => columns.find((c) => c.name === name));
   if (!lower) return columns;
   const draw = (row) => intervalChart(z.values[row], lower.values[row], upper.values[row]);
-  return columns.filter((c) => c !== upper).map((c) => (c === lower ? { name: "interval", values: z.values, draw } : c));
+  return columns.filter((c) => c !== upper).map((c) => (c === lower ? { name: "interval", values: z.values, draw, axis: intervalAxis } : c));
 }
 
 class TableView {
@@ -84,6 +76,7 @@ class TableView {
       "aria-label": `Search ${table.title}`, input: () => this.filter(),
     });
     this.count = element("span", { class: "count", "aria-live": "polite" });
+    this.reading = element("p", { class: "note reading", "aria-live": "polite" });
     this.previous = button("Previous", () => this.show(this.start - PAGE_ROWS));
     this.next = button("Next", () => this.show(this.start + PAGE_ROWS));
     this.headings = this.columns.map((column) => this.heading(column));
@@ -94,7 +87,7 @@ class TableView {
     this.node = element(
       "div", {},
       table.note ? element("p", { class: "note" }, table.note) : null,
-      rows.length > 1 ? controls : null,
+      rows.length > 1 ? [controls, this.reading] : null,
       rows.length ? element("div", { class: "scroller" }, grid) : element("p", { class: "note" }, "No rows."),
     );
     this.filter();
@@ -108,7 +101,7 @@ class TableView {
       heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
       this.ordered = sorted(this.report, column, this.ordered, descending ? -1 : 1);
       this.filter();
-    }));
+    }), column.axis?.() ?? null);
     return heading;
   }
 
@@ -128,7 +121,16 @@ class TableView {
   filter() {
     let rows = this.ordered;
     for (const [column, place] of this.chosen) rows = rows.filter((row) => column.values[row] === place);
-    this.rows = matching(this.report, this.columns, rows, this.search.value);
+    try {
+      const found = searched(this.report, this.columns, rows, this.search.value);
+      [this.rows, this.reading.textContent] = [found.rows, found.note];
+      this.search.removeAttribute("aria-invalid");
+    } catch (error) {
+      // No rows would read as nothing significant.
+      if (!(error instanceof NotUnderstood)) throw error;
+      [this.rows, this.reading.textContent] = [rows, `Not understood, so not applied: ${error.message}.`];
+      this.search.setAttribute("aria-invalid", "true");
+    }
     this.show(0);
   }
 
@@ -138,6 +140,8 @@ class TableView {
     this.body.replaceChildren(...this.rows.slice(start, stop).map((row) =>
       element("tr", {}, this.columns.map((column) => cell(this.report, column, row)))));
     this.count.textContent = total ? `${counted(start + 1)}–${counted(stop)} of ${counted(total)}` : "No match";
+    const menus = [...this.chosen].map(([column, place]) => `${column.name}: ${column.levels[place]}`);
+    this.count.dataset.filter = [...menus, this.search.value].filter(Boolean).map((text) => `; ${text}`).join("");
     this.previous.disabled = start === 0;
     this.next.disabled = stop === total;
   }
