@@ -1,103 +1,119 @@
-// Mutation factors and interaction factors: a block for each permutation.
+// Mutation factors, interaction factors and the scores made of them, as rows.
+#include "rows.cuh"
 #include "scratch.cuh"
 
-// `factor` is (permutations, genes).
+// A warp for each gene. `by_gene`, `tumour` and `per_kilobase` are in order of gene, then tumour.
+// `hit` gets the gene's tumours with a non-synonymous mutation. `harmed` (groups, mutations) gets
+// those as a bit for each lane, at the gene's last mutation in each tumour, and 0 elsewhere.
 extern "C" __global__ void __launch_bounds__(256)
-    mutation_factors(const int* __restrict__ source, const double* __restrict__ label,
-                     const double* __restrict__ per_kilobase, const int* __restrict__ gene_start,
-                     const int* __restrict__ by_gene, int genes, int tumours,
-                     double* __restrict__ factor) {
-  source += int64_t(blockIdx.x) * gene_start[genes];
-  for (int gene = threadIdx.x; gene < genes; gene += blockDim.x) {
-    const int start = gene_start[gene], end = gene_start[gene + 1];
-    double sum = 0;
-    int harmful = 0;
-    for (int index = start; index < end; ++index) {
-      const int mutation = by_gene[index];
-      const double impact = label[source[mutation]];
-      if (impact >= 0) {
-        sum += impact * per_kilobase[mutation];
-        ++harmful;
-      }
-    }
-    factor[int64_t(blockIdx.x) * genes + gene] =
-        sum * (harmful / (double(tumours) * max(end - start - harmful, 1)));
+    mutation_factors(const double* __restrict__ impact, const int* __restrict__ gene_start,
+                     const int* __restrict__ by_gene, const int* __restrict__ tumour,
+                     const double* __restrict__ per_kilobase, int genes, int tumours,
+                     double* __restrict__ factor, int* __restrict__ hit,
+                     uint32_t* __restrict__ harmed) {
+  const int gene = warp_item(), mutations = gene_start[genes];
+  if (gene >= genes) return;
+  const Column<const double> shuffled(impact, mutations);
+  harmed += int64_t(blockIdx.y) * mutations;
+  const int start = gene_start[gene], end = gene_start[gene + 1];
+  double sum = 0;
+  int harmful = 0, tumours_hit = 0;
+  bool in_tumour = false;
+  for (int index = start; index < end; ++index) {
+    const double label = shuffled[by_gene[index]];
+    sum += max(label, 0.0) * per_kilobase[index];
+    harmful += label >= 0;
+    in_tumour |= label >= 0;
+    const bool counts = in_tumour && (index + 1 == end || tumour[index + 1] != tumour[index]);
+    const uint32_t lanes = __ballot_sync(ALL_LANES, counts);
+    if (lane_index() == 0) harmed[index] = lanes;
+    tumours_hit += counts;
+    in_tumour &= !counts;
   }
+  Column<double>(factor, genes)[gene] =
+      sum * (harmful / (double(tumours) * max(end - start - harmful, 1)));
+  Column<int>(hit, genes)[gene] = tumours_hit;
 }
 
 // The interaction distances that pass, for one gene.
 struct Neighbours {
   double limit, total = 0, count = 0;
 
-  __device__ void add(double gap, int genes) {
-    if (gap <= limit) {
-      total += genes * gap;
-      count += genes;
-    }
+  __device__ void add(double gap, double genes) {
+    if (gap <= limit) total += genes * gap, count += genes;  // False for 0 / 0 too.
   }
-
-  __device__ double interaction_factor() const { return count ? exp(-total / count) : 0; }
 };
 
-// A thread for each node. Neighbouring threads are nearly always in one graph, so they read the
-// other node's bitset as a broadcast, and their own bitsets and distances side by side.
-// `interaction` is (permutations, nodes).
-extern "C" __global__ void __launch_bounds__(512)
-    interaction_factors(const int* __restrict__ source, const double* __restrict__ label,
-                        const int* __restrict__ gene_start, const int* __restrict__ by_gene,
-                        const int* __restrict__ tumour, const int* __restrict__ node_gene,
-                        const int* __restrict__ node_pathway, const int* __restrict__ node_start,
+// How many of another gene's tumours, from `start` to `end`, are among `own` in this lane. The
+// warp looks 32 of them up at once, and few are shared in any lane.
+__device__ inline int shared_tumours(const uint32_t* own, const uint32_t* harmed, const int* tumour,
+                                     int start, int end) {
+  int both = 0;
+  for (int first = start; first < end; first += WARP) {
+    const int index = first + lane_index();
+    const uint32_t lanes = index < end ? harmed[index] & own[tumour[index]] : 0;
+    for (uint32_t left = __ballot_sync(ALL_LANES, lanes != 0); left; left &= left - 1) {
+      both += __shfl_sync(ALL_LANES, lanes, __ffs(left) - 1) >> lane_index() & 1;
+    }
+  }
+  return both;
+}
+
+// A block for each node and group, whose warps share out the graph's other nodes.
+extern "C" __global__ void __launch_bounds__(256, 4)
+    interaction_factors(const int* __restrict__ hit, const uint32_t* __restrict__ harmed,
+                        const int* __restrict__ gene_start, const int* __restrict__ tumour,
+                        const int* __restrict__ node_gene, const int* __restrict__ node_pathway,
+                        const int* __restrict__ node_start,
                         const int64_t* __restrict__ distance_start,
                         const uint8_t* __restrict__ distance, const int* __restrict__ unlisted_at,
-                        int distances, int nodes, int mutations, int tumours, double limit,
-                        int* hit_scratch, uint64_t* bits_scratch,
-                        double* __restrict__ interaction) {
+                        int distances, int nodes, int genes, int tumours, double limit,
+                        uint32_t* own_scratch, double* __restrict__ interaction) {
   DYNAMIC_SHARED(uint8_t, shared);
-  const int words = (tumours + 63) / 64;
-  Scratch scratch(shared);
-  int* hit = scratch.take(hit_scratch, nodes);
-  uint64_t* bits = scratch.take(bits_scratch, int64_t(words) * nodes);  // (words, nodes)
-  source += int64_t(blockIdx.x) * mutations;
-
-  for (int node = threadIdx.x; node < nodes; node += blockDim.x) {
-    // A gene's mutations are in order of tumour, so each word is finished before the next.
-    int index = gene_start[node_gene[node]], count = 0;
-    const int end = gene_start[node_gene[node] + 1];
-    for (int word = 0; word < words; ++word) {
-      uint64_t harmed = 0;
-      for (; index < end && tumour[by_gene[index]] / 64 == word; ++index) {
-        const int mutation = by_gene[index];
-        harmed |= uint64_t(label[source[mutation]] >= 0) << (tumour[mutation] % 64);
-      }
-      bits[int64_t(word) * nodes + node] = harmed;
-      count += __popcll(harmed);
-    }
-    hit[node] = count;
+  __shared__ double of_warp[2][256];
+  const int node = blockIdx.x % nodes, group = blockIdx.x / nodes, gene = node_gene[node];
+  const Column<const int> tumours_hit(hit, genes, group, lane_index());
+  harmed += int64_t(group) * gene_start[genes];
+  uint32_t* own_lanes = Scratch(shared).take(own_scratch, tumours);
+  for (int index = threadIdx.x; index < tumours; index += blockDim.x) own_lanes[index] = 0;
+  __syncthreads();
+  const int start = gene_start[gene], end = gene_start[gene + 1];
+  for (int index = start + threadIdx.x; index < end; index += blockDim.x) {
+    if (harmed[index]) own_lanes[tumour[index]] = harmed[index];
   }
   __syncthreads();
 
-  for (int node = threadIdx.x; node < nodes; node += blockDim.x) {
-    const int pathway = node_pathway[node], own = hit[node];
-    const int first = node_start[pathway], size = node_start[pathway + 1] - first;
-    const uint8_t* steps_to = distance + distance_start[pathway] + (node - first);
-    Neighbours neighbours = {limit};
-    for (int other = first; other < first + size; ++other, steps_to += size) {
-      if (*steps_to == 0) continue;
-      int both = 0;
-      if (own && hit[other]) {
-        for (int64_t row = 0; row < int64_t(words) * nodes; row += nodes) {
-          both += __popcll(bits[row + node] & bits[row + other]);
-        }
-      }
-      const int either = own + hit[other] - both;
-      if (either == both) continue;
-      neighbours.add(
-          double(*steps_to) * tumours * either / (double(either - both) * (either + tumours)), 1);
+  const int pathway = node_pathway[node], own = tumours_hit[gene];
+  const int base = node_start[pathway], size = node_start[pathway + 1] - base;
+  distance += distance_start[pathway] + int64_t(node - base) * size;
+  Neighbours neighbours = {limit};
+  for (int first = warp_index(); first < size; first += blockDim.x) {
+    const int other = first + lane_index() * warp_count();
+    const int steps = other < size ? distance[other] : 0;
+    const int its_gene = steps ? node_gene[base + other] : 0;
+    const int its_start = gene_start[its_gene], its_end = gene_start[its_gene + 1];
+    const double reach = limit * (double(tumours) + end - start + its_end - its_start);
+    const bool near = steps && double(steps) * tumours <= reach;
+    for (uint32_t left = __ballot_sync(ALL_LANES, near); left; left &= left - 1) {
+      const auto theirs = [&](int value) { return __shfl_sync(ALL_LANES, value, __ffs(left) - 1); };
+      const int their_hits = tumours_hit[theirs(its_gene)];
+      const int both =
+          shared_tumours(own_lanes, harmed, tumour, theirs(its_start), theirs(its_end));
+      const double either = own + their_hits - both, one = own + their_hits - 2 * both;
+      const double scale = double(theirs(steps)) * tumours;
+      if (one > 0) neighbours.add(scale * either / (one * (either + tumours)), 1);
     }
-    for (int index = 0; own && index < distances; ++index) {
-      const int genes = unlisted_at[int64_t(node) * distances + index];
-      if (genes) neighbours.add((index + 1.0) * tumours / (own + tumours), genes);
-    }
-    interaction[int64_t(blockIdx.x) * nodes + node] = neighbours.interaction_factor();
   }
+  of_warp[0][threadIdx.x] = neighbours.total, of_warp[1][threadIdx.x] = neighbours.count;
+  __syncthreads();
+  if (warp_index()) return;
+  for (int thread = threadIdx.x + WARP; thread < blockDim.x; thread += WARP) {
+    neighbours.total += of_warp[0][thread], neighbours.count += of_warp[1][thread];
+  }
+  const double one_step = tumours / double(own + tumours);
+  for (int index = 0; own && index < distances; ++index) {
+    neighbours.add((index + 1) * one_step, unlisted_at[int64_t(node) * distances + index]);
+  }
+  Column<double>(interaction, nodes, group, lane_index())[node] =
+      neighbours.count ? exp(-neighbours.total / neighbours.count) : 0;
 }

@@ -1,167 +1,167 @@
-// 1 - the weighted Kolmogorov-Smirnov statistic of every pathway: a block for each permutation.
+// 1 - the weighted Kolmogorov-Smirnov statistic of the `listed` pathways.
+// `tails` is (permutations, 3, pathways, 2), with the permutations rounded up to whole groups.
+#include "rows.cuh"
 #include "scratch.cuh"
+#include "wks.cuh"
 
-// Sorts `lists` lists of `length` in descending order. In this form of the bitonic network every
-// comparison points the same way, so the padding to a power of two need not exist.
-__device__ inline void sort_descending(double* values, int lists, int length) {
-  for (int run = 2; run < 2 * length; run *= 2) {
-    for (int stride = run / 2; stride > 0; stride /= 2) {
-      for (int pair = threadIdx.x;; pair += blockDim.x) {
-        const int low = 2 * pair - (pair & (stride - 1));
-        if (low >= length) break;
-        const int high = low ^ (stride == run / 2 ? run - 1 : stride);
-        if (high >= length) continue;
-        for (double* list = values; list < values + lists * length; list += length) {
-          const double a = list[low], b = list[high];
-          if (a < b) list[low] = b, list[high] = a;
-        }
-      }
-      __syncthreads();
-    }
-  }
-}
+constexpr int AT_ONCE = 4;
 
-__device__ inline int count_at_least(const double* descending, int length, double level) {
-  int low = 0, high = length;
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    if (descending[middle] >= level) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
-// One pathway's members, in one permutation. A whole warp works on it.
-struct Members {
-  const int* gene;
-  double* score;
-  double* weight;
-  int count;
-
-  // The first member with the highest score.
-  __device__ int top(double& highest) const {
-    int best = count;
-    double own = 0;
-    for (int member = lane_index(); member < count; member += WARP) {
-      if (score[member] > own) own = score[member], best = member;
-    }
-    highest = warp_reduce(own, Max());
-    return warp_reduce(own == highest ? best : count, Min());
-  }
-
-  // Weights are relative to the second gene's, so neither test overflows or loses them. The top
-  // gene gets none. Returns the second score; `total` gets the sum.
-  __device__ double weigh(int top, double& total) const {
-    double second = 0;
-    for (int member = lane_index(); member < count; member += WARP) {
-      if (member != top) second = max(second, score[member]);
-    }
-    second = warp_reduce(second, Max());
-    total = 0;
-    for (int member = lane_index(); member < count; member += WARP) {
-      total += weight[member] = member == top ? 0 : exp(score[member] - second);
-    }
-    total = warp_reduce(total, Sum());
-    return second;
-  }
-};
-
-// What one test has found over the levels so far.
-struct Finding {
-  double tail = 1, peak = 0, below_anchor = 1;
-
-  __device__ void see(double score, double below, double outside, double anchor) {
-    const double here = below + outside;
-    if (here < tail || (here == tail && here < 1 && score > peak)) tail = here, peak = score;
-    if (score >= anchor) below_anchor = min(below_anchor, below);
-  }
-
-  // The whole warp calls it. The three numbers lie `stride` apart.
-  __device__ void write(double* out, int stride) const {
-    const double least = warp_reduce(tail, Min());
-    const double highest = warp_reduce(tail == least ? peak : 0, Max());
-    const double below = warp_reduce(below_anchor, Min());
-    if (lane_index() == 0) out[0] = least, out[stride] = highest, out[2 * stride] = below;
-  }
-};
-
-// `tails` is (permutations, 3, pathways, 2). Warps take pathways from the largest down. A pathway
-// has few members, so comparing all with all costs less than sorting them, and nothing diverges.
-extern "C" __global__ void __launch_bounds__(768, 1)
-    tails(const double* __restrict__ factor, const double* __restrict__ interaction,
-          const double* __restrict__ draw, const double* __restrict__ share,
-          const double* __restrict__ anchor, const int* __restrict__ size,
-          const int* __restrict__ member_start, const int* __restrict__ member_gene,
-          const int* __restrict__ node_start, const int* __restrict__ largest_first, int genes,
-          int pathways, int universe, double tie, double* sorted_scratch, double* score_scratch,
-          double* weight_scratch, double* __restrict__ tails) {
+// For graphs and small sets: each member is compared with all the others, AT_ONCE at a time. A
+// block takes a pathway in one group, and its warps share out the members.
+extern "C" __global__ void __launch_bounds__(256)
+    compare_members(const int* __restrict__ listed, int groups, const double* __restrict__ factor,
+                    const double* __restrict__ score, const double* __restrict__ weight,
+                    const int* __restrict__ above, const double* __restrict__ draw,
+                    const double* __restrict__ share, const double* __restrict__ anchor,
+                    const int* __restrict__ size, const int* __restrict__ member_start,
+                    const int* __restrict__ member_gene, const int* __restrict__ member_level,
+                    int genes, int nodes, int levels, int pathways, int universe, double tie,
+                    double* found_scratch, double* __restrict__ tails) {
   DYNAMIC_SHARED(uint8_t, shared);
-  __shared__ int next_pathway;
-  const int lists = node_start[pathways] ? 2 : 1;
-  Scratch scratch(shared);
-  double* sorted = scratch.take(sorted_scratch, lists * genes);
-  double* score = scratch.take(score_scratch, member_start[pathways]);
-  double* weight = scratch.take(weight_scratch, member_start[pathways]);
-  factor += int64_t(blockIdx.x) * genes;
-  interaction += int64_t(blockIdx.x) * node_start[pathways];
-  tails += int64_t(blockIdx.x) * 3 * pathways * 2;
+  Finding* of_thread =
+      reinterpret_cast<Finding*>(Scratch(shared).take(found_scratch, 3 * blockDim.x));
+  const int pathway = listed[blockIdx.x / groups], group = blockIdx.x % groups;
+  const int lane = lane_index(), start = member_start[pathway];
+  const int count = member_start[pathway + 1] - start;
+  member_gene += start, member_level += start;
+  const bool has_graph = count && member_level[0] < nodes;
+  const Column<const double> factors(factor, genes, group, lane);
+  const Column<const double> scores(score, levels, group, lane);
+  const Column<const double> tabulated(weight, levels, group, lane);
+  const Column<const int> counts(above, nodes ? 2 * levels : levels, group, lane);
 
-  for (int gene = threadIdx.x; gene < genes; gene += blockDim.x) {
-    sorted[gene] = factor[gene];
-    if (lists == 2) sorted[genes + gene] = factor[gene] * (1 + draw[gene]);
+  double highest = 0, second = 0;
+  int top = -1;
+  for (int member = 0; member < count; ++member) {
+    const double own = scores[member_level[member]];
+    second = max(second, min(highest, own));
+    if (own > highest) highest = own, top = member;
   }
-  if (threadIdx.x == 0) next_pathway = 0;
-  __syncthreads();
-  sort_descending(sorted, lists, genes);
+  const Weights weights(second);
+  const double unlisted = (size[pathway] - count) * exp(-second);
+  double rest = unlisted;
+  for (int member = 0; member < count; ++member) {
+    const int level = member_level[member];
+    if (member != top) rest += weights.of(scores[level], tabulated[level]);
+  }
 
-  while (true) {
-    const int turn = __shfl_sync(ALL_LANES, lane_index() ? 0 : atomicAdd(&next_pathway, 1), 0);
-    if (turn >= pathways) break;
-    const int pathway = largest_first[turn], start = member_start[pathway];
-    const Members members = {member_gene + start, score + start, weight + start,
-                             member_start[pathway + 1] - start};
-    const bool has_graph = node_start[pathway + 1] > node_start[pathway];
-    for (int member = lane_index(); member < members.count; member += WARP) {
-      const double boost = has_graph ? 1 + interaction[node_start[pathway] + member] : 1;
-      members.score[member] = factor[members.gene[member]] * boost;
+  Tests tests(highest, second, rest, universe - size[pathway], anchor + 2 * pathway, tie);
+  for (int first = AT_ONCE * warp_index(); first < count; first += AT_ONCE * warp_count()) {
+    double own[AT_ONCE], floor[AT_ONCE], lower[AT_ONCE];
+    int plain[AT_ONCE], imputed[AT_ONCE];
+#pragma unroll
+    for (int one = 0; one < AT_ONCE; ++one) {
+      const int level = member_level[min(first + one, count - 1)];
+      own[one] = scores[level], floor[one] = own[one] * (1 - tie), lower[one] = unlisted;
+      plain[one] = counts[level], imputed[one] = has_graph ? counts[levels + level] : 0;
     }
-    double highest, rest;
-    const int top = members.top(highest);
-    const double second = members.weigh(top, rest);
-    const double unlisted = (size[pathway] - members.count) * exp(-second);
-    const double relative = exp(second - highest);
-    rest += unlisted;
+#pragma unroll 2
+    for (int other = 0; other < count; ++other) {
+      const int level = member_level[other], gene = member_gene[other];
+      const double theirs = scores[level], added = weights.of(theirs, tabulated[level]);
+      const double as_plain = has_graph ? factors[gene] : theirs;
+      const double as_imputed = has_graph ? as_plain * (1 + draw[gene]) : 0;
+#pragma unroll
+      for (int one = 0; one < AT_ONCE; ++one) {
+        if (theirs < own[one]) lower[one] += added;
+        plain[one] -= as_plain >= floor[one];
+        imputed[one] -= as_imputed >= floor[one];
+      }
+    }
+#pragma unroll
+    for (int one = 0; one < AT_ONCE; ++one) {
+      const double outside = (1 - share[pathway]) * plain[one] + share[pathway] * imputed[one];
+      tests.see(own[one], lower[one], outside);
+    }
+  }
+
+  tails += (int64_t(group) * WARP + lane) * 6 * pathways + 2 * pathway;
+#pragma unroll
+  for (int test = 0; test < 2; ++test) {
+    of_thread[threadIdx.x] = tests.found[test];
+    __syncthreads();
+    if (warp_index() == 0) {
+      for (int thread = lane + WARP; thread < blockDim.x; thread += WARP) {
+        tests.found[test].merge(of_thread[thread]);
+      }
+      tests.found[test].write(tails + test, 2 * pathways);
+    }
+    __syncthreads();
+  }
+}
+
+// For large sets: marking the members' ranks in a bitset sorts them. A warp takes a set, and each
+// lane then walks its own stretch of `words` words upwards, from where the lanes below it end.
+// A block takes some sets of one permutation, whose tables then stay in one cache.
+extern "C" __global__ void __launch_bounds__(256)
+    walk_ranks(const int* __restrict__ listed, int count, int slices, const int* __restrict__ rank,
+               const double* __restrict__ ranked, const double* __restrict__ anchor,
+               const int* __restrict__ size, const int* __restrict__ member_start,
+               const int* __restrict__ member_gene, int genes, int words, int pathways,
+               int universe, double tie, uint32_t* bitset_scratch, double* __restrict__ tails) {
+  DYNAMIC_SHARED(uint8_t, shared);
+  const int64_t permutation = blockIdx.x / slices;
+  const int lane = lane_index(), lowest_first = WARP - 1 - lane;
+  uint32_t* bitset =
+      Scratch(shared).take(bitset_scratch, blockDim.x * words) + warp_index() * WARP * words;
+  uint32_t* stretch = bitset + lowest_first * words;
+  rank += permutation * genes, ranked += 3 * permutation * genes;
+  tails += permutation * 6 * pathways;
+
+  const int first_turn = blockIdx.x % slices * warp_count() + warp_index();
+  for (int turn = first_turn; turn < count; turn += slices * warp_count()) {
+    const int pathway = listed[turn];
+    for (int word = 0; word < words; ++word) stretch[word] = 0;
+    __syncwarp();
+    int top = genes, next = genes;
+    for (int at = member_start[pathway] + lane; at < member_start[pathway + 1]; at += WARP) {
+      const int place = rank[member_gene[at]];
+      if (place < 0) continue;
+      atomicOr(bitset + place / 32, 1u << (place % 32));
+      next = min(next, max(top, place)), top = min(top, place);
+    }
+    const int own_top = top;
+    top = warp_reduce(own_top, Min());
+    next = warp_reduce(own_top == top ? next : own_top, Min());
+    const double highest = top < genes ? ranked[3 * top] : 0;
+    const Weights weights(next < genes ? ranked[3 * next] : 0);
     __syncwarp();
 
-    Finding with_top, without_top;
-    for (int member = lane_index(); member < members.count; member += WARP) {
-      const double own = members.score[member], level = own * (1 - tie);
-      if (own == 0) continue;  // no level: every outside gene is at or above it
-      int plain = count_at_least(sorted, genes, level);
-      int imputed = has_graph ? count_at_least(sorted + genes, genes, level) : 0;
-      double lower = unlisted;
-      for (int other = 0; other < members.count; ++other) {
-        const double theirs = members.score[other];
-        if (theirs < own) lower += members.weight[other];
-        if (has_graph) {
-          const int gene = members.gene[other];
-          plain -= factor[gene] >= level;
-          imputed -= factor[gene] * (1 + draw[gene]) >= level;
-        } else {
-          plain -= theirs >= level;
-        }
+    const auto for_each_upwards = [&](auto visit) {
+      int word = words;
+      for (uint32_t left = 0;;) {
+        while (!left && word) left = stretch[--word];
+        if (!left) break;
+        const int bit = 31 - __clz(left), place = (lowest_first * words + word) * 32 + bit;
+        const double* entry = ranked + 3 * place;
+        visit(entry, place == top ? 0 : weights.of(entry[0], entry[1]));
+        left ^= 1u << bit;
       }
-      const double outside = ((1 - share[pathway]) * plain + share[pathway] * imputed) /
-                             max(universe - size[pathway], 1);
-      with_top.see(own, lower * relative / (1 + relative * rest), outside,
-                   anchor[2 * pathway] * (1 - tie));
-      if (member != top)
-        without_top.see(own, lower / rest, outside, anchor[2 * pathway + 1] * (1 - tie));
+    };
+    double own_weight = 0;
+    int own_members = 0;
+    for_each_upwards([&](const double*, double added) { own_weight += added, ++own_members; });
+    const double summed = warp_scan(own_weight, Sum());
+    const int counted = warp_scan(own_members, Sum());
+    const int scoring = __shfl_sync(ALL_LANES, counted, WARP - 1);
+    const double unscored = (size[pathway] - scoring) * exp(-weights.second);
+    const double before = __shfl_up_sync(ALL_LANES, summed, 1);
+    Tests tests(highest, weights.second, unscored + __shfl_sync(ALL_LANES, summed, WARP - 1),
+                universe - size[pathway], anchor + 2 * pathway, tie);
+    double lower = unscored + (lane ? before : 0);
+    int at_or_above = scoring - (counted - own_members);
+    for_each_upwards([&](const double* entry, double added) {
+      tests.see(entry[0], lower, entry[2] - at_or_above--);
+      lower += added;
+    });
+
+#pragma unroll
+    for (int test = 0; test < 2; ++test) {
+      const Finding own = tests.found[test];
+      const double tail = warp_reduce(own.tail, Min());
+      const Finding all = {tail, warp_reduce(own.tail == tail ? own.peak : 0, Max()),
+                           warp_reduce(own.below_anchor, Min())};
+      if (lane == 0) all.write(tails + 2 * pathway + test, 2 * pathways);
     }
-    with_top.write(tails + 2 * pathway, 2 * pathways);
-    without_top.write(tails + 2 * pathway + 1, 2 * pathways);
   }
 }

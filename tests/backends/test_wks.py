@@ -41,6 +41,10 @@ CASES = {
     "empty tumours": random_case(7, tumours=130, mutations=35),
     "scores in the hundreds": dominant_genes(800.0),
     "scores past overflow": dominant_genes(100.0),
+    "large sets": random_case(9, universe=300, mutations=700, sizes=(150, 90, 5), graphs=False),
+    "large tied sets": random_case(
+        9, universe=300, mutations=500, sizes=(150, 200), graphs=False, ties=True
+    ),
     "long paths": with_alpha(1e-6),
     "no path passes": with_alpha(0.9),
 }
@@ -154,7 +158,7 @@ def test_batches_and_threads_change_nothing():
     threaded = all_tails(get_backend("numpy", 3), shuffle, range(7, 70))
     np.testing.assert_array_equal(threaded, expected[7:])
     cramped = CudaBackend(Emulator())
-    cramped.xp.memory.capacity = 40_000
+    cramped.xp.memory.capacity = 400_000
     np.testing.assert_allclose(all_tails(cramped, shuffle, range(70)), expected, rtol=1e-10)
 
 

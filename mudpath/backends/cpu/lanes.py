@@ -1,7 +1,10 @@
-"""512-bit vectors for numba, which LLVM splits to fit the processor.
+"""Vectors for numba, which LLVM splits to fit the processor.
 
-The lasso's loops are a few dozen elements long. Left to itself the compiler spends longer on
-their overlap checks and remainders than on their arithmetic, and keeps no sums in registers.
+Our loops are a few dozen elements long. Left to itself the compiler spends longer on their overlap
+checks and remainders than on their arithmetic, and keeps no sums in registers.
+
+Arithmetic, comparisons, `&`, `|`, `min` and `max` work lane by lane, and a number stands for
+itself in every lane.
 """
 
 import operator
@@ -11,17 +14,22 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_SCALARS = {
+    types.float64: ir.DoubleType(),
+    types.float32: ir.FloatType(),
+    types.boolean: ir.IntType(1),
+}
 
 
 class Lanes(types.Type):
-    """8 float64 or 16 float32."""
+    """`count` floats or booleans; by default, 512 bits of them."""
 
-    def __init__(self, element: Any) -> None:
-        self.element, self.count = element, 512 // element.bitwidth
-        scalar = ir.DoubleType() if element == types.float64 else ir.FloatType()
-        self.vector = ir.VectorType(scalar, self.count)
-        super().__init__(f"Lanes({element})")
+    def __init__(self, element: Any, count: int | None = None) -> None:
+        self.element, self.count = element, count or 512 // element.bitwidth
+        self.vector = ir.VectorType(_SCALARS[element], self.count)
+        super().__init__(f"Lanes({element}, {self.count})")
 
 
 @register_model(Lanes)
@@ -30,15 +38,24 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.vector)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, count: int) -> Any:
+def address(context: Any, builder: Any, signature: Any, values: Any, count: int) -> Any:
     array_type = signature.args[0]
     data = context.make_array(array_type)(context, builder, values[0]).data
     vector = ir.VectorType(context.get_data_type(array_type.dtype), count)
     return builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
 
 
-def _indices(lanes: list[int]) -> Any:
+def indices(lanes: list[int]) -> Any:
     return ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
+
+
+def as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+    """`value` of type `kind`, which is `lanes` already or a number."""
+    if isinstance(kind, Lanes):
+        return value
+    number = context.cast(builder, value, kind, lanes.element)
+    first = builder.insert_element(lanes.vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, indices([0] * lanes.count))
 
 
 @intrinsic
@@ -48,7 +65,7 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
     lanes = Lanes(types.float32 if converts else array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        loaded = builder.load(_address(context, builder, signature, values, lanes.count), align=1)
+        loaded = builder.load(address(context, builder, signature, values, lanes.count), align=1)
         return builder.sitofp(loaded, lanes.vector) if converts else loaded
 
     return lanes(array, types.intp), generate
@@ -77,9 +94,7 @@ def gather(typing: Any, array: Any, offsets: Any, first: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(
-            values[2], _address(context, builder, signature, values, lanes.count), align=1
-        )
+        builder.store(values[2], address(context, builder, signature, values, lanes.count), align=1)
 
     return types.void(array, types.intp, Lanes(array.dtype)), generate
 
@@ -90,8 +105,7 @@ def splat(typing: Any, number: Any) -> Any:
     lanes = Lanes(number)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = builder.insert_element(lanes.vector(None), values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _indices([0] * lanes.count))
+        return as_lanes(context, builder, values[0], number, lanes)
 
     return lanes(number), generate
 
@@ -103,7 +117,7 @@ def total(typing: Any, lanes: Any) -> Any:
         while count > 1:
             count //= 2
             low, high = (
-                builder.shuffle_vector(sums, sums, _indices(list(range(first, first + count))))
+                builder.shuffle_vector(sums, sums, indices(list(range(first, first + count))))
                 for first in (0, count)
             )
             sums = builder.fadd(low, high)
@@ -141,21 +155,71 @@ def any_greater(typing: Any, left: Any, right: Any) -> Any:
     return types.boolean(left, right), generate
 
 
-def _define(operation: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return getattr(builder, instruction)(*values, flags=["contract"])
+@intrinsic
+def where(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane. Two numbers give float64."""
+    lanes = _among(then, otherwise) or Lanes(types.float64, condition.count)
 
-        return left(left, right), generate
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        choices = zip(values[1:], signature.args[1:], strict=True)
+        return builder.select(
+            values[0], *(as_lanes(context, builder, *choice, lanes) for choice in choices)
+        )
 
-    @overload(operation)
-    def on_lanes(left, right):  # type: ignore[no-untyped-def]  # numba compares the signatures
-        if isinstance(left, Lanes) and left == right:
-            return lambda left, right: apply(left, right)
+    return lanes(condition, then, otherwise), generate
+
+
+@intrinsic
+def to_bits(typing: Any, condition: Any) -> Any:
+    """An integer with a bit for each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(condition.count)), ir.IntType(64))
+
+    return types.uint64(condition), generate
+
+
+def _among(*kinds: Any) -> Lanes | None:
+    return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
+
+
+def _define(operation: Callable[..., Any], build: Callable[..., Any], compares: bool) -> None:
+    """Lowered in place: an overload would be one more function to compile for each pair of types."""
+
+    def result(left: Any, right: Any) -> Lanes | None:
+        lanes = _among(left, right)
+        if lanes and all(kind == lanes or isinstance(kind, types.Number) for kind in (left, right)):
+            return Lanes(types.boolean, lanes.count) if compares else lanes
         return None
 
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, operands = _among(*signature.args), zip(values, signature.args, strict=True)
+        assert lanes
+        return build(builder, *(as_lanes(context, builder, *one, lanes) for one in operands))
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
+    type_callable(operation)(lambda context: result)
+    for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(operation, *kinds)(generate)
+
+
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+def _extreme(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _define(getattr(operator, _name), _arithmetic(_instruction), compares=False)
+    _define(getattr(operator, f"i{_name}"), _arithmetic(_instruction), compares=False)
+for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    _define(getattr(operator, _name), _comparison(_sign), compares=True)
+_define(min, _extreme("<"), compares=False)
+_define(max, _extreme(">"), compares=False)
+_define(operator.and_, ir.IRBuilder.and_, compares=False)
+_define(operator.or_, ir.IRBuilder.or_, compares=False)

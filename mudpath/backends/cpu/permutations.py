@@ -1,14 +1,14 @@
 """The permutation engine on the CPU: batches of compiled work, spread over threads."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from mudpath.backends.cpu.coverage import count_excess, run_chains, throw_uniformly
-from mudpath.backends.cpu.gene_scores import LANES, gene_scores
+from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
 from mudpath.backends.cpu.host import Host
-from mudpath.backends.cpu.wks import list_events, wks_batch
+from mudpath.backends.cpu.rows import LANES
+from mudpath.backends.cpu.wks import HostWks
 from mudpath.backends.interface.permutations import (
     CoveragePairs,
     Imputation,
@@ -24,14 +24,14 @@ _DRAWS_PER_BATCH = 1 << 22
 
 class NumpyPermutation(Host):
     def gene_factors(self, problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
-        factor, interaction = gene_scores(problem, key=0, first=0)
-        return factor[:, 0].copy(), interaction[:, 0].copy()
+        scores, graph = gene_rows(problem)
+        score_genes(problem, 0, 0, scores, graph)
+        return scores.factor[:, 0].copy(), scores.interaction[:, 0].copy()
 
     def wks_tails(
         self, problem: WksProblem, imputation: Imputation, key: int, permutations: range
     ) -> Iterator[np.ndarray]:
-        work = partial(wks_batch, problem, imputation, list_events(problem), key)
-        return self.map(work, batches(permutations, LANES))
+        return self.map(HostWks(problem, imputation, key).tails, batches(permutations, LANES))
 
     def uniform_hits(
         self, throws: int, tumours: int, covered: int, key: int, permutations: range

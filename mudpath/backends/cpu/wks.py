@@ -1,199 +1,230 @@
-"""The WKS statistic of every pathway, from one sort per permutation.
+"""The WKS statistic of every pathway, in LANES permutations at once.
 
-Three kinds of *event* are sorted together by score: *levels* (a node, or a gene for all its
-pathways without a graph), every gene with an interaction factor of 0, and every gene with its
-imputed one. One sweep down that list then counts the outside genes at or above each level.
+A *level* is a member's score: a node's own, or one for a gene in all its pathways without a graph.
+The genes at or above each level are counted once. What is left is each pathway's own members: a
+graph compares all with all, as its interactions do already, and a plain set is sorted.
 """
 
-from typing import NamedTuple
+import threading
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mudpath.backends.cpu.gene_scores import LANES, gene_scores
-from mudpath.backends.cpu.host import compiled
+from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
+from mudpath.backends.cpu.genes_above import count_genes_above, counting
+from mudpath.backends.cpu.host import compiled, inlined
+from mudpath.backends.cpu.lanes import where
+from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_network
 from mudpath.backends.interface.permutations import (
     BELOW_ANCHOR,
     PEAK,
     TAIL,
     TIE,
+    Buckets,
     Imputation,
     WksProblem,
+    list_levels,
 )
 
-# exp() of a larger log score could overflow.
-_LARGEST_PLAIN_SCORE = 700.0
+
+class Members(NamedTuple):
+    """Room for one pathway: (members, LANES) each."""
+
+    score: np.ndarray
+    weight: np.ndarray
+    lower: np.ndarray
+    """The weight of the genes that score less."""
+    outside: np.ndarray
+    """The genes outside the pathway that score as much or more."""
+    plain: np.ndarray
+    """A node's score if it were outside the pathway, with no interaction factor."""
+    imputed: np.ndarray
+    """The same with its imputed one."""
+    above: np.ndarray
+    """float32: all the genes that score as much or more."""
 
 
-class Events(NamedTuple):
-    level_gene: np.ndarray
-    """(levels,) with the nodes first."""
-    start: np.ndarray
-    """(events + 1,) offsets into `pathway`."""
-    pathway: np.ndarray
-    """The pathways that each event belongs to."""
-    index_mask: np.uint64
-    """The low bits of a sort key, which hold the event's number."""
+class HostWks:
+    """A problem made ready for any number of batches, on any threads."""
+
+    def __init__(self, problem: WksProblem, imputation: Imputation, key: int) -> None:
+        self._problem, self._imputation, self._key = problem, imputation, key
+        self._level_gene, self._member_level = list_levels(problem)
+        self._buckets = Buckets.of(problem)
+        genes, nodes = len(problem.gene_start) - 1, np.diff(problem.node_start)
+        self._scales = np.ones((2 if nodes.any() else 1, _whole_tiles(genes)))
+        self._scales[1:, :genes] += imputation.draw
+        members = np.diff(problem.member_start)
+        doublings = np.ceil(np.log2(np.maximum(members * (nodes == 0), 1))).astype(int)
+        self._network = sorting_network(int(doublings.max()))
+        lengths = [len(sorting_network(count)) for count in range(doublings.max() + 1)]
+        self._comparisons = np.array(lengths)[doublings]
+        self._of_thread = threading.local()
+
+    def tails(self, permutations: range) -> np.ndarray:
+        """(permutations, 3, pathways, 2) for at most LANES permutations."""
+        problem, pathways = self._problem, len(self._problem.size)
+        if not hasattr(self._of_thread, "room"):
+            self._of_thread.room = self._room()
+        scores, graph, levels, counted, above, members = self._of_thread.room
+        score_genes(problem, self._key, permutations.start, scores, graph)
+        _levels(self._level_gene, problem.node_start[-1], scores.factor, scores.interaction, levels)
+        factor = scores.factor[: self._scales.shape[1]]
+        count_genes_above(factor, self._scales, levels, 1 - TIE, self._buckets, counted, above)
+        tails = empty_rows(3 * pathways * 2)
+        _tails(
+            problem,
+            self._imputation,
+            self._member_level,
+            self._network,
+            self._comparisons,
+            factor,
+            levels,
+            above,
+            members,
+            tails,
+        )
+        return np.moveaxis(tails.reshape(3, pathways, 2, LANES), 3, 0)[: len(permutations)]
+
+    def _room(self) -> tuple[Any, ...]:
+        lists, genes = self._scales.shape
+        levels = empty_rows(_whole_tiles(len(self._level_gene)))
+        levels[:] = 0
+        most = np.diff(self._problem.member_start).max() + 1
+        return (
+            *gene_rows(self._problem, spare=TILE),
+            levels,
+            counting(genes, len(levels), self._buckets),
+            empty_rows(lists * len(levels), np.float32),
+            Members(*(empty_rows(most) for _ in range(6)), above=empty_rows(most, np.float32)),
+        )
 
 
-def list_events(problem: WksProblem) -> Events:
-    genes, nodes = len(problem.gene_start) - 1, problem.node_start[-1]
-    pathway = np.repeat(np.arange(len(problem.size)), np.diff(problem.member_start))
-    is_node = (np.diff(problem.node_start) > 0)[pathway]
-    gene = problem.member_gene
-    shared_genes, shared_level = np.unique(gene[~is_node], return_inverse=True)
-    levels = nodes + len(shared_genes)
-    event = np.concatenate(
-        [np.arange(nodes), nodes + shared_level, levels + gene, levels + genes + gene[is_node]]
-    )
-    owner = np.concatenate([pathway[is_node], pathway[~is_node], pathway, pathway[is_node]])
-    events = int(levels + genes * (2 if nodes else 1))
-    order = np.argsort(event, kind="stable")
-    return Events(
-        np.concatenate([gene[is_node], shared_genes]).astype(np.uint32),
-        np.searchsorted(event[order], np.arange(events + 1)).astype(np.uint32),
-        owner[order].astype(np.uint32),
-        np.uint64((1 << events.bit_length()) - 1),
-    )
-
-
-def wks_batch(
-    problem: WksProblem, imputation: Imputation, events: Events, key: int, permutations: range
-) -> np.ndarray:
-    """(permutations, 3, pathways, 2) for at most LANES permutations."""
-    factor, interaction = gene_scores(problem, key, permutations.start)
-    count, pathways, members = len(permutations), len(problem.size), len(problem.member_gene)
-    keys = np.empty((count, len(events.start) - 1), np.uint64)
-    score = np.empty((count, len(events.level_gene)))
-    _sort_keys(events, imputation.draw, factor, interaction, score, keys)
-    keys.sort()
-    tails = np.empty((count, 3, pathways, 2))
-    _sweep(
-        problem,
-        events,
-        imputation.share,
-        keys,
-        score,
-        np.exp(np.minimum(score, _LARGEST_PLAIN_SCORE)),
-        np.empty((keys.shape[1] + 1, 3), np.uint32),
-        np.empty((pathways, 3), np.uint32),
-        np.empty(members, np.uint32),
-        np.empty(members),
-        np.empty(members),
-        tails,
-    )
-    return tails
+def _whole_tiles(count: int) -> int:
+    return -(-count // TILE) * TILE
 
 
 @compiled
-def _sort_keys(
-    events: Events,
-    draw: np.ndarray,
-    factor: np.ndarray,
-    interaction: np.ndarray,
-    score: np.ndarray,
-    keys: np.ndarray,
+def _levels(
+    gene: np.ndarray, nodes: int, factor: np.ndarray, interaction: np.ndarray, levels: np.ndarray
 ) -> None:
-    """A key is a score's leading bits, then the event. A level sorts below the genes it ties."""
-    levels, genes = len(events.level_gene), len(factor)
-    for event in range(keys.shape[1]):
-        if event < levels:
-            gene, scale = int(events.level_gene[event]), 1 - TIE
-        elif event < levels + genes:
-            gene, scale = event - levels, 1.0
-        else:
-            gene = event - levels - genes
-            scale = 1 + draw[gene]
-        for lane in range(min(len(keys), LANES)):
-            value = factor[gene, lane]
-            if event < len(interaction):
-                value *= 1 + interaction[event, lane]
-            if event < levels:
-                score[lane, event] = value
-            bits = np.float64(value * scale).view(np.uint64) << np.uint64(1)
-            keys[lane, event] = (bits & ~events.index_mask) | np.uint64(event)
+    for level in range(len(gene)):
+        boost = 1 + row(interaction, level) if level < nodes else each(1)
+        put(levels, level, row(factor, gene[level]) * boost)
 
 
 @compiled
-def _sweep(
+def _tails(
     problem: WksProblem,
-    events: Events,
-    share: np.ndarray,
-    keys: np.ndarray,
-    score: np.ndarray,
-    weight: np.ndarray,
-    visits: np.ndarray,
-    seen: np.ndarray,
-    ranked_level: np.ndarray,
-    outside: np.ndarray,
-    lower: np.ndarray,
+    imputation: Imputation,
+    member_level: np.ndarray,
+    network: np.ndarray,
+    comparisons: np.ndarray,
+    factor: np.ndarray,
+    levels: np.ndarray,
+    above: np.ndarray,
+    members: Members,
     tails: np.ndarray,
 ) -> None:
-    """`visits` holds the events of some pathway, each with the plain and imputed genes down to
-    it. `seen` holds each pathway's next free place in `ranked_level`, and its own such genes.
-    """
-    levels = len(events.level_gene)
-    first_imputed = levels + len(problem.gene_start) - 1
-    for lane in range(len(keys)):
-        plain = imputed = kept = 0
-        for place in range(keys.shape[1] - 1, -1, -1):
-            key = keys[lane, place]
-            if key <= events.index_mask:
-                break  # a score of 0 is no level: every outside gene is at or above it
-            event = np.uint32(key & events.index_mask)
-            imputed += bool(event >= first_imputed)
-            plain += bool((event >= levels) & (event < first_imputed))
-            visits[kept, 0], visits[kept, 1], visits[kept, 2] = event, plain, imputed
-            kept += events.start[event + np.uint32(1)] > events.start[event]
+    """Fills `tails` (3 * pathways * 2, LANES)."""
+    score, weight, lower, outside, plain, imputed, _ = members
+    pathways = len(problem.size)
+    for pathway in range(pathways):
+        start = problem.member_start[pathway]
+        count = problem.member_start[pathway + 1] - start
+        highest, second = each(0), each(0)
+        for member in range(count):
+            own = row(levels, member_level[start + member])
+            put(score, member, own)
+            put(members.above, member, row(above, member_level[start + member]))
+            highest, second = max(highest, own), max(second, min(highest, own))
+        # Weights are relative to the second gene's, so neither test overflows or loses them.
+        # The top gene gets that weight too, which no sum of lower genes includes.
+        unlisted = (problem.size[pathway] - count) * exp(0 - second)
+        rest = unlisted
+        if problem.node_start[pathway + 1] > problem.node_start[pathway]:
+            seen_top = each(0)
+            for member in range(count):
+                gene, own = problem.member_gene[start + member], row(score, member)
+                put(weight, member, exp(min(own - second, 0)))
+                rest += where((own >= highest) & (seen_top < 1), 0, row(weight, member))
+                seen_top = where(own >= highest, 1, seen_top)
+                put(plain, member, row(factor, gene))
+                put(imputed, member, row(factor, gene) * (1 + imputation.draw[gene]))
+            share = imputation.share[pathway]
+            _weigh_lower(score, weight, count, lower)
+            _count_own(score, plain, count, weight)
+            _count_own(score, imputed, count, plain)
+            for member in range(count):
+                all_imputed = each(row(above, len(levels) + member_level[start + member]))
+                others = (1 - share) * (each(row(members.above, member)) - row(weight, member))
+                put(outside, member, others + share * (all_imputed - row(plain, member)))
+                put(lower, member, unlisted + row(lower, member))
+        else:
+            _sort(score, members.above, count, network[: comparisons[pathway]])
+            for member in range(count - 1, -1, -1):
+                put(lower, member, rest)
+                put(outside, member, each(row(members.above, member)) - (member + 1))
+                if member:
+                    rest += exp(row(score, member) - second)
 
-        for pathway in range(len(seen)):
-            seen[pathway, 0], seen[pathway, 1], seen[pathway, 2] = (
-                problem.member_start[pathway],
-                0,
-                0,
-            )
-        for visit in range(kept):
-            event = visits[visit, 0]
-            owners = range(events.start[event], events.start[event + np.uint32(1)])
-            if event >= levels:
-                kind = 1 + (event >= first_imputed)
-                for index in owners:
-                    seen[events.pathway[index], kind] += 1
-                continue
-            for index in owners:
-                owner = events.pathway[index]
-                slot = seen[owner, 0]
-                seen[owner, 0] += 1
-                ranked_level[slot] = event
-                outside[slot] = (1 - share[owner]) * (visits[visit, 1] - seen[owner, 1])
-                outside[slot] += share[owner] * (visits[visit, 2] - seen[owner, 2])
+        relative = exp(second - highest)
+        per_outside = 1 / max(problem.universe - problem.size[pathway], 1)
+        for test in range(2):
+            per_weight = 1 / rest if test else relative / (1 + relative * rest)
+            ceiling = second if test else highest
+            anchor = problem.anchor[pathway, test] * (1 - TIE)
+            tail, peak, below_anchor = each(1), each(0), each(1)
+            for member in range(count):
+                own = row(score, member)
+                # A score of 0 is no level: every outside gene is at or above it.
+                below = where((own > 0) & (own <= ceiling), row(lower, member) * per_weight, 2)
+                here = below + row(outside, member) * per_outside
+                better = (here < tail) | ((here <= tail) & (here < 1) & (own > peak))
+                tail, peak = min(here, tail), where(better, own, peak)
+                below_anchor = where(own >= anchor, min(below, below_anchor), below_anchor)
+            put(tails, 2 * (TAIL * pathways + pathway) + test, tail)
+            put(tails, 2 * (PEAK * pathways + pathway) + test, peak)
+            put(tails, 2 * (BELOW_ANCHOR * pathways + pathway) + test, below_anchor)
 
-        for pathway in range(len(seen)):
-            top, end = problem.member_start[pathway], np.int64(seen[pathway, 0])
-            # Weights are relative to the second gene's, so neither test overflows or loses them.
-            second = score[lane, ranked_level[top + 1]] if top + 1 < end else 0.0
-            unit = np.exp(-second)
-            rest = (problem.size[pathway] - (end - top)) * unit
-            for slot in range(end - 1, top, -1):
-                level = ranked_level[slot]
-                if second < _LARGEST_PLAIN_SCORE:
-                    weight_here = weight[lane, level] * unit
-                else:
-                    weight_here = np.exp(score[lane, level] - second)
-                lower[slot] = rest
-                rest += weight_here
-            relative = 0.0
-            if top < end:
-                lower[top], relative = rest, np.exp(second - score[lane, ranked_level[top]])
-            per_outside = 1 / max(problem.universe - problem.size[pathway], 1)
-            for test in range(2):
-                per_weight = 1 / rest if test else relative / (1 + relative * rest)
-                anchor = problem.anchor[pathway, test] * (1 - TIE)
-                tail, peak, below_anchor = 1.0, 0.0, 1.0
-                for slot in range(top + test, end):
-                    own, below = score[lane, ranked_level[slot]], lower[slot] * per_weight
-                    here = below + outside[slot] * per_outside
-                    peak = own if here < tail else peak
-                    tail = min(tail, here)
-                    below_anchor = below if own >= anchor else below_anchor
-                tails[lane, TAIL, pathway, test], tails[lane, PEAK, pathway, test] = tail, peak
-                tails[lane, BELOW_ANCHOR, pathway, test] = below_anchor
+
+@inlined
+def _weigh_lower(score: np.ndarray, weight: np.ndarray, count: int, lower: np.ndarray) -> None:
+    """Two members at a time, which halves the loads; there is a spare row for the last."""
+    for member in range(0, count, 2):
+        a, b, under_a, under_b = row(score, member), row(score, member + 1), each(0), each(0)
+        for other in range(count):
+            theirs, added = row(score, other), row(weight, other)
+            under_a = where(theirs < a, under_a + added, under_a)
+            under_b = where(theirs < b, under_b + added, under_b)
+        put(lower, member, under_a)
+        put(lower, member + 1, under_b)
+
+
+@inlined
+def _count_own(score: np.ndarray, as_outside: np.ndarray, count: int, own: np.ndarray) -> None:
+    """How many of the genes counted above each member are members themselves."""
+    for member in range(0, count, 2):
+        a, b = row(score, member) * (1 - TIE), row(score, member + 1) * (1 - TIE)
+        over_a, over_b = each(0), each(0)
+        for other in range(count):
+            theirs = row(as_outside, other)
+            over_a = where(theirs >= a, over_a + 1, over_a)
+            over_b = where(theirs >= b, over_b + 1, over_b)
+        put(own, member, over_a)
+        put(own, member + 1, over_b)
+
+
+@inlined
+def _sort(score: np.ndarray, above: np.ndarray, count: int, network: np.ndarray) -> None:
+    """Highest score first. The count of genes above rises as the score falls, so sorting the two
+    apart keeps them together."""
+    for index in range(len(network)):
+        upper, lower = network[index, 0], network[index, 1]
+        if lower < count:
+            a, b = row(score, upper), row(score, lower)
+            put(score, upper, max(a, b))
+            put(score, lower, min(a, b))
+            c, d = row(above, upper), row(above, lower)
+            put(above, upper, min(c, d))
+            put(above, lower, max(c, d))

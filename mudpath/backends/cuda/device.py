@@ -7,10 +7,18 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mudpath.backends.cpu.host import available_cores
-from mudpath.backends.cuda.sources import KERNELS, Parameter, compiler_options, signatures
+from mudpath.backends.cuda.sources import (
+    KERNELS,
+    Parameter,
+    block_sizes,
+    compiler_options,
+    signatures,
+)
 from mudpath.errors import MudpathError
 
 Output = TypeVar("Output")
+
+WARP = 32
 
 # The rest is for CuPy's temporaries, its libraries' workspaces and a fragmented pool.
 _BATCH_SHARE_OF_FREE_MEMORY = 0.5
@@ -34,6 +42,7 @@ class Device:
         self.shared_limit: int = device.attributes["MaxSharedMemoryPerBlockOptin"]
         """Bytes of shared memory that one block may have, static and dynamic together."""
         self._kernels: dict[str, tuple[Any, tuple[Parameter, ...]]] = {}
+        self._block_sizes: dict[str, int] = {}
 
     def to_host(self, array: Any) -> np.ndarray:
         return self.xp.asnumpy(array)
@@ -45,6 +54,19 @@ class Device:
     def shared_room(self, kernel: str) -> int:
         """The most `shared_bytes` that a launch of `kernel` may ask for."""
         return max(0, self.shared_limit - self._load(kernel)[0].shared_size_bytes)
+
+    def block_size(self, kernel: str, items: int | None = None) -> int:
+        """The threads in `kernel`'s `__launch_bounds__`, or the warps that `items` fill if fewer."""
+        self._load(kernel)
+        most = self._block_sizes[kernel]
+        return most if items is None else min(most, WARP * max(1, -(-int(items) // WARP)))
+
+    def launch_over(
+        self, kernel: str, threads: int, /, *arguments: Any, rows: int = 1, **named: Any
+    ) -> None:
+        """`launch` with at least `threads` threads along the grid's x, and `rows` along its y."""
+        size = self.block_size(kernel)
+        self.launch(kernel, (-(-threads // size), rows), size, *arguments, **named)
 
     def launch(
         self,
@@ -123,6 +145,8 @@ class Device:
             module = self.xp.RawModule(code=source, options=compiler_options())
             for name, parameters in signatures(source).items():
                 self._kernels[f"{file}.{name}"] = module.get_function(name), parameters
+            for name, threads in block_sizes(source).items():
+                self._block_sizes[f"{file}.{name}"] = threads
         return self._kernels[kernel]
 
     def _checked(self, kernel: str, parameter: Parameter, value: Any) -> Any:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mudpath.backends.cuda.device import Device
+from mudpath.backends.cuda.device import WARP, Device
 from mudpath.backends.cuda.scratch import Scratch
-from mudpath.backends.cuda.wks import DeviceWks, block_threads
+from mudpath.backends.cuda.wks import DeviceGeneScores, DeviceWks
 from mudpath.backends.interface.permutations import (
     CoveragePairs,
     Imputation,
@@ -18,6 +18,8 @@ from mudpath.backends.interface.permutations import (
 
 # Enough to fill every multiprocessor even with one-warp blocks, so a batch's last wave is cheap.
 _BLOCKS_PER_MULTIPROCESSOR = 32
+# Groups of permutations in a batch. More would be no faster, and take longer to allocate.
+_FEWEST_GROUPS, _MOST_GROUPS, _BATCH_BYTES = 8, 512, 4 << 30
 _CHAINS = "swap_chains.run_chains"
 
 
@@ -27,19 +29,18 @@ class CudaPermutation(Device):
         return _BLOCKS_PER_MULTIPROCESSOR * self.multiprocessors
 
     def gene_factors(self, problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
-        factor, interaction = DeviceWks(self, problem).factors(0, range(1))
-        return self.to_host(factor)[0], self.to_host(interaction)[0]
+        factor, interaction = DeviceGeneScores(self, problem).factors(0, range(1))
+        return self.to_host(factor[0, :, 0]), self.to_host(interaction[0, :, 0])
 
     def wks_tails(
         self, problem: WksProblem, imputation: Imputation, key: int, permutations: range
     ) -> Iterator[Any]:
-        wks = DeviceWks(self, problem)
-        draw, share = map(self.to_device, imputation)
+        wks = DeviceWks(self, problem, imputation)
         return self.in_batches(
-            lambda start, stop: wks.tails(draw, share, key, permutations[start:stop]),
-            len(permutations),
-            wks.bytes_each,
-            self._most_blocks,
+            lambda start, stop: wks.tails(key, permutations[WARP * start : WARP * stop]),
+            -(-len(permutations) // WARP),
+            WARP * wks.bytes_each,
+            min(_MOST_GROUPS, max(_FEWEST_GROUPS, _BATCH_BYTES // (WARP * wks.bytes_each))),
         )
 
     def uniform_hits(
@@ -47,10 +48,9 @@ class CudaPermutation(Device):
     ) -> Iterator[Any]:
         def work(start: int, stop: int) -> Any:
             hits = self.xp.empty(stop - start, np.int32)
-            self.launch(
+            self.launch_over(
                 "uniform_null.throw_uniformly",
-                -(-len(hits) // 128),
-                128,
+                len(hits),
                 *(throws, tumours, covered, key, permutations[start], len(hits), hits),
             )
             return hits
@@ -80,7 +80,7 @@ class CudaPermutation(Device):
             self.launch(
                 _CHAINS,
                 stop - start,
-                32,
+                self.block_size(_CHAINS),
                 *inputs,
                 *(entries, rows, matrix.tumours, sets, rounds, key, chains[start]),
                 shuffled=shuffled,
@@ -99,7 +99,7 @@ class CudaPermutation(Device):
         self.launch(
             "excess_coverage.count_excess",
             chains,
-            block_threads(len(pairs.group), 256),
+            self.block_size("excess_coverage.count_excess", len(pairs.group)),
             *(coverage, *pairs, sets, tumours, len(pairs.group), excess),
         )
         return excess

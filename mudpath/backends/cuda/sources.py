@@ -12,6 +12,7 @@ KERNELS = Path(str(files("mudpath.kernels")))
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _KERNEL = re.compile(r'extern\s+"C"\s+__global__\s[^{;]*?(\w+)\s*\(([^()]*)\)\s*\{')
+_BOUNDS = re.compile(r"__launch_bounds__\((\d+)[^)]*\)\s*(\w+)\s*\(")
 _QUALIFIERS = {"const", "volatile", "__restrict__"}
 _DTYPE_OF = {
     "bool": "bool",
@@ -56,6 +57,11 @@ def signatures(source: str) -> dict[str, tuple[Parameter, ...]]:
         name: tuple(map(_parameter, declarations.split(","))) if declarations.strip() else ()
         for name, declarations in _KERNEL.findall(_COMMENT.sub("", source))
     }
+
+
+def block_sizes(source: str) -> dict[str, int]:
+    """The threads of each kernel whose `__launch_bounds__` starts with a number."""
+    return {name: int(threads) for threads, name in _BOUNDS.findall(_COMMENT.sub("", source))}
 
 
 def _parameter(declaration: str) -> Parameter:

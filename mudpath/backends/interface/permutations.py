@@ -61,6 +61,39 @@ class WksProblem(NamedTuple):
     """(pathways, 2) float64: a score for each test, with and without the top gene."""
 
 
+def list_levels(problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
+    """Each level's gene, and each member's level. A *level* is a score that some member has: the
+    nodes come first, and then each gene once for all its pathways without a graph."""
+    is_node = np.repeat(np.diff(problem.node_start) > 0, np.diff(problem.member_start))
+    in_set = np.bincount(problem.member_gene[~is_node], minlength=len(problem.gene_start) - 1) > 0
+    of_gene = problem.node_start[-1] + np.cumsum(in_set) - 1
+    level = np.where(is_node, np.cumsum(is_node) - 1, of_gene[problem.member_gene])
+    gene = np.concatenate([problem.member_gene[is_node], np.flatnonzero(in_set)])
+    return gene.astype(np.int32), level.astype(np.int32)
+
+
+class Buckets(NamedTuple):
+    """A score's bucket is (top - its bits) >> shift, kept within the count: a logarithmic scale.
+    It decides only how fast genes are counted, never what is found."""
+
+    top: int
+    shift: int
+    count: int
+
+    @classmethod
+    def of(cls, problem: WksProblem) -> "Buckets":
+        """Over the mutation factors that genes have when few or all of their mutations harm."""
+        genes, tumours = len(problem.gene_start) - 1, len(problem.tumour_start) - 1
+        mutations = np.diff(problem.gene_start)
+        impact = max(np.maximum(problem.label, 0).mean(), 1e-3)
+        summed = impact * np.bincount(problem.gene, problem.per_kilobase, genes) / tumours
+        typical = np.sort((summed * np.minimum(mutations, 4))[mutations > 0])
+        spare = len(typical) // 200
+        low, high = np.array([typical[spare] / 2, typical[-1 - spare] * 6]).view(np.int64).tolist()
+        shift = ((high - low) // max(genes, 64)).bit_length()
+        return cls(high, shift, ((high - low) >> shift) + 1)
+
+
 class Imputation(NamedTuple):
     """The interaction factors of genes outside a pathway, in float64."""
 
