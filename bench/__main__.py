@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 from bench.harness import SIZES, Setting
 from bench.tables import markdown
-from mudpath.backends.cpu.host import available_cores
+from mudpath.parallel import available_cores
 
 JOBS = ("collaboration", "scoring", "lasso", "reading", "reports", "commands")
 _PACKAGES = (

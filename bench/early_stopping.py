@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--all", type=int, default=100, help="pathways on all genes")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
-    backend = get_backend("auto", options.threads)
+    backend = get_backend("numpy", options.threads)
     print(
         f"| Cohort | Tumours | Genes | Pathways | Changed by over {_NOTICEABLE} | Largest change |"
     )

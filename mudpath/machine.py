@@ -3,15 +3,24 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import pyarrow
-from threadpoolctl import threadpool_limits
 
-from mudpath.backends import get_backend
+from mudpath import checks
+from mudpath.backends import GpuUnavailable, find_gpu, get_backend
 from mudpath.backends.interface import Backend
 from mudpath.options.declaration import Options
+from mudpath.parallel import available_cores, blas_threads
 from mudpath.progress import Progress, no_progress
+
+# Seconds to start a GPU, and to compile and check the kernels the first time; and the CPU cores
+# that one float64 unit of it is worth. docs/gpu.md has the measurements that these round.
+_START, _FIRST_START = 3.0, 45.0
+_CORES_A_UNIT = 1 / 200
+_FLOAT64_UNITS = {(7, 0): 32, (8, 0): 32, (9, 0): 64, (10, 0): 64}
+"""In a multiprocessor, by compute capability. Other cards, such as the T4 and L4, have 2."""
 
 
 class Machine:
@@ -21,32 +30,53 @@ class Machine:
         """Seconds by stage."""
         self.used: Backend | None = None
         """The backend, once something has been computed on it."""
-        self._threads = options.threads
-        # A choice is checked at once. `auto` waits until the inputs have been read.
-        is_chosen = options.backend != "auto"
-        self._chosen = get_backend(options.backend, options.threads) if is_chosen else None
+        self.threads = options.threads or available_cores()
+        self._is_auto = options.backend == "auto"
+        self._chosen: Backend | None = None
+        if not isinstance(options.backend, str):
+            self._chosen = options.backend
+        elif options.backend == "cuda":  # A refusal comes before any input is read.
+            self._chosen = checked_gpu(self.threads)
 
     @property
     def backend(self) -> Backend:
-        if self.used is None:
-            self.used = self._chosen or get_backend("auto", self._threads)
+        """Under `auto` this is the CPU, until `backend_for` meets work that is worth a GPU."""
+        self.used = self._chosen = self._chosen or get_backend("numpy", self.threads)
         return self.used
+
+    def backend_for(self, core_seconds: float) -> Backend:
+        """For work that would take one CPU core about so long. No result depends on the choice."""
+        if self._is_auto and core_seconds / self.threads > _START:
+            self._is_auto = False
+            with suppress(GpuUnavailable):
+                if core_seconds / self.threads > _seconds_on_gpu(*find_gpu(), core_seconds):
+                    self._chosen = checked_gpu(self.threads)
+                else:
+                    self._is_auto = True
+        return self.backend
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
         """Add the time to `stage`, and meanwhile hold the libraries to the threads allowed."""
-        start = time.perf_counter()
-        with _libraries_limited_to(self._threads) if self._threads else nullcontext():
-            yield
+        start, before = time.perf_counter(), pyarrow.cpu_count()
+        pyarrow.set_cpu_count(self.threads)
+        try:
+            with blas_threads(self.threads):
+                yield
+        finally:
+            pyarrow.set_cpu_count(before)
         self.timings[stage] += time.perf_counter() - start
 
 
-@contextmanager
-def _libraries_limited_to(threads: int) -> Iterator[None]:
-    before = pyarrow.cpu_count()
-    pyarrow.set_cpu_count(threads)
-    try:
-        with threadpool_limits(threads, user_api="blas"):
-            yield
-    finally:
-        pyarrow.set_cpu_count(before)
+def checked_gpu(threads: int | None = None) -> Backend:
+    """The `cuda` backend. A GPU that works but disagrees with the CPU is an error."""
+    gpu = get_backend("cuda", threads)
+    if not checks.has_passed(gpu.xp):
+        checks.certify(gpu, checks.compare(gpu, get_backend("numpy", threads)))
+    return gpu
+
+
+def _seconds_on_gpu(cupy: Any, properties: dict[str, Any], core_seconds: float) -> float:
+    units = _FLOAT64_UNITS.get((properties["major"], properties["minor"]), 2)
+    cores = properties["multiProcessorCount"] * units * _CORES_A_UNIT
+    return (_START if checks.has_passed(cupy) else _FIRST_START) + core_seconds / cores

@@ -15,8 +15,8 @@ def doctor() -> None:
     from importlib.metadata import version
 
     from mudpath import backends
-    from mudpath.backends.checks import certify, compare
     from mudpath.backends.cuda import CudaBackend
+    from mudpath.checks import certify, compare
 
     say(f"mudpath {mudpath.__version__}, Python {platform.python_version()}, {platform.platform()}")
     say(", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
@@ -41,7 +41,7 @@ def doctor() -> None:
     for each in comparisons:
         say(f"  {each.name:<44} {each.difference:8.1e}  {'ok' if each.agrees else 'MISMATCH'}")
     certify(gpu, comparisons)
-    say("\n--backend auto uses cuda.")
+    say("\n--backend auto uses cuda for work that it would finish sooner than the CPU.")
 
 
 def _dotted(version: int) -> str:

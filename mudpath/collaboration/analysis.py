@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mudpath.backends.interface.permutations import swap_seconds
 from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.collaboration.enrichment import StatusShuffle, can_shuffle, enrichment_table
 from mudpath.collaboration.groups import GroupSearch
@@ -52,6 +53,7 @@ def collaborate(inputs: Inputs, options: CollaborateOptions, machine: Machine) -
     enriched = _enrich(inputs, prepared, options, machine)
     permutations = options.permutations or PAPER_PERMUTATIONS
     groups, pairs, ids = [], [], pd.Index(prepared.collection.ids)
+    drawing = permutations * swap_seconds(sum(one.mutated.nnz for one in prepared.subtypes))
     with machine.timed("groups"):
         for subtype in prepared.subtypes:
             ranked = enriched.ranked(subtype.name)["pathway"]
@@ -63,7 +65,7 @@ def collaborate(inputs: Inputs, options: CollaborateOptions, machine: Machine) -
                 max_p=options.max_p,
                 permutations=permutations,
                 seed=options.seed,
-                backend=machine.backend,
+                backend=machine.backend_for(drawing),
                 progress=machine.progress,
             )
             groups.append(search.groups(options.unconstrained))
@@ -140,8 +142,8 @@ def _enrich(
             shuffle = StatusShuffle.of(scores, options.seed, backend)
             tally = None
             if can_shuffle(subtype):
-                tally = shuffle.tally(backend, range(1, permutations + 1), machine.progress)
-            table = enrichment_table(scores, shuffle.observed(backend), tally, permutations)
+                tally = shuffle.tally(machine, permutations, sequential=not options.permutations)
+            table = enrichment_table(scores, shuffle.observed(backend), tally)
             tables.append((table, scores.genes().assign(in_group=False), scores.members()))
     enrichment, genes, members = (
         pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True)

@@ -9,12 +9,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from mudpath.backends.interface.permutations import SILENT_LABEL, TIE, WksProblem
+from mudpath.backends.interface.permutations import SILENT_LABEL, TIE, WksProblem, offsets
 from mudpath.data import Pathway
-
-
-def offsets(counts: Sequence[int] | np.ndarray, dtype: type = np.int32) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(counts)]).astype(dtype)
 
 
 def comparable(values: np.ndarray) -> np.ndarray:

@@ -1,35 +1,52 @@
 """The weighted Kolmogorov-Smirnov test of every pathway."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface import Backend
 from mudpath.backends.interface.permutations import (
-    BELOW_ANCHOR,
     PEAK,
     TAIL,
     TIE,
     Imputation,
     WksProblem,
+    WksSums,
 )
 from mudpath.collaboration.arrays import Subtype, comparable
 from mudpath.collaboration.scores import GeneScores
-from mudpath.progress import Progress, no_progress
+from mudpath.machine import Machine
+from mudpath.progress import Progress
 from mudpath.randomness import stream_key
 from mudpath.stats.significance import benjamini_hochberg, permutation_p
 
 LEAST_SILENT_SHARE = 0.05
 
 # Shuffles hand the drivers' harmful labels to other genes, so the observed outside genes look mild
-# and win every tie: one stray missense could reach p = 0.0002. They may sharpen the evidence of a
+# and win every tie: one stray missense could reach p = 0.0002. They may add to the evidence of a
 # pathway's own genes by this factor, and no more.
-_MOST_SHARPENING = 3
+_MOST_EVIDENCE_FROM_OUTSIDE = 3
+
+SETTLING_COUNT = 100
+"""A p is known to a tenth of itself once this many permutations have matched the observed data."""
+_FIRST_CHECKPOINT, _LONG_RUN = 256, 4096
 
 
 def can_shuffle(cohort: Subtype) -> bool:
     return bool(cohort.is_silent.mean() >= LEAST_SILENT_SHARE)
+
+
+class Tally(NamedTuple):
+    sums: WksSums
+    permutations: np.ndarray
+    """(pathways, 2) how many each test had."""
+
+    @property
+    def at_least(self) -> np.ndarray:
+        return np.maximum(self.sums.as_extreme, self.sums.as_heavy // _MOST_EVIDENCE_FROM_OUTSIDE)
 
 
 @dataclass(frozen=True)
@@ -59,37 +76,48 @@ class StatusShuffle:
         (batch,) = backend.wks_tails(self.problem, self.imputation, self.key, range(1))
         return backend.to_host(batch)[0]
 
-    def tally(
-        self, backend: Backend, permutations: range, progress: Progress = no_progress
-    ) -> np.ndarray:
-        """(4, pathways, 2) sums: the permutations that match the observed statistic, those that
-        match its weight at the anchor, and the tails' differences from it, plain and squared.
-        """
-        observed = backend.xp.asarray(self.observed(backend))
-        matched = observed * (1 + TIE)
-        sums, done = backend.xp.zeros((4, *observed.shape[1:])), 0
-        for batch in backend.wks_tails(self.problem, self.imputation, self.key, permutations):
-            difference = batch[:, TAIL] - observed[TAIL]
-            sums[0] += (batch[:, TAIL] <= matched[TAIL]).sum(axis=0)
-            sums[1] += (batch[:, BELOW_ANCHOR] <= matched[BELOW_ANCHOR]).sum(axis=0)
-            sums[2] += difference.sum(axis=0)
-            sums[3] += (difference * difference).sum(axis=0)
-            done += len(batch)
-            progress(f"{self.name}: enrichment", done, len(permutations))
-        return backend.to_host(sums)
+    def tally(self, machine: Machine, permutations: int, *, sequential: bool) -> Tally:
+        """If `sequential`, each test stops at the first checkpoint where its p is settled."""
+        observed, task = self.observed(machine.backend), f"{self.name}: enrichment"
+        sums = np.zeros((len(WksSums._fields), *observed.shape[1:]))
+        tally = Tally(WksSums(*sums), np.zeros(sums.shape[1:], int))
+        done, going = 0, np.ones(sums.shape[1:], bool)
+        while done < permutations and going.any():
+            stop = min(
+                max(2 * done, _FIRST_CHECKPOINT) if sequential else permutations, permutations
+            )
+            kept = going.any(axis=1)
+            problem = self.problem.only(kept)
+            # Most pathways stop early, so at first only the next round's work is certain.
+            certain = stop if done < _LONG_RUN and sequential else permutations
+            found = machine.backend_for(problem.core_seconds(certain - done)).wks_sums(
+                problem,
+                self.imputation._replace(share=self.imputation.share[kept]),
+                self.key,
+                observed[:, kept],
+                range(done + 1, stop + 1),
+                partial(_report, machine.progress, task, done, permutations),
+            )
+            sums[:, kept] += np.array(found) * going[kept]
+            tally.permutations[going] = done = stop
+            going &= tally.at_least < SETTLING_COUNT
+        machine.progress(task, permutations, permutations)
+        return tally
 
 
-def enrichment_table(
-    scores: GeneScores, observed: np.ndarray, tally: np.ndarray | None, permutations: int
-) -> pd.DataFrame:
+def _report(progress: Progress, task: str, before: int, total: int, done: int) -> None:
+    progress(task, before + done, total)
+
+
+def enrichment_table(scores: GeneScores, observed: np.ndarray, tally: Tally | None) -> pd.DataFrame:
     """Ranked, and indexed by each pathway's place in the collection. No tally, no p-values."""
     cohort, collection, tail = scores.cohort, scores.collection, observed[TAIL, :, 0]
     p, z = np.full((len(tail), 2), np.nan), np.full(len(tail), np.nan)
     if tally is None:
         order = np.argsort(comparable(tail), kind="stable")
     else:
-        p = permutation_p(np.maximum(tally[0], tally[1] // _MOST_SHARPENING), permutations)
-        mean, square = tally[2:, :, 0] / permutations
+        p, sums = permutation_p(tally.at_least, tally.permutations), tally.sums
+        mean, square = (np.array([sums.shift, sums.squared_shift]) / tally.permutations)[:, :, 0]
         deviation = np.sqrt(np.maximum(square - mean**2, 0))
         # A null that varies only by rounding has no scale.
         varies = deviation > np.maximum(TIE * tail, 1e-7 * np.abs(mean))

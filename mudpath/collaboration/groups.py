@@ -7,7 +7,8 @@ import pandas as pd
 
 from mudpath.backends.interface import Backend
 from mudpath.collaboration.arrays import Collection, Subtype
-from mudpath.collaboration.fixed_margin_null import FixedMarginNull, Group
+from mudpath.collaboration.coverage_tests import Group
+from mudpath.collaboration.fixed_margin_null import FixedMarginNull
 from mudpath.collaboration.pairs import pair_table
 from mudpath.collaboration.uniform_null import uniform_p
 from mudpath.progress import Progress

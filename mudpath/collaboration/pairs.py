@@ -6,12 +6,12 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from mudpath.collaboration.arrays import Subtype
-from mudpath.collaboration.fixed_margin_null import FixedMarginNull, PairTests
+from mudpath.collaboration.coverage_tests import CoverageNull, PairTests
 from mudpath.stats.significance import benjamini_hochberg
 
 
 def pair_table(
-    cohort: Subtype, ids: np.ndarray, sets: csr_array, null: FixedMarginNull
+    cohort: Subtype, ids: np.ndarray, sets: csr_array, null: CoverageNull
 ) -> pd.DataFrame:
     """`sets` is (candidates, universe)."""
     first, second = np.triu_indices(len(ids), 1)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mudpath.backends.cpu.host import one_blas_thread
 from mudpath.backends.interface import Backend
 from mudpath.errors import MudpathError
 from mudpath.lasso.batched import GRID_SIZE, BatchedPaths, BatchedSolver
@@ -14,6 +13,7 @@ from mudpath.lasso.designs import design_of
 from mudpath.lasso.estimator import Estimator, load_estimator
 from mudpath.lasso.least_squares import LeastSquares
 from mudpath.lasso.training import TrainingSets, by_repeat, column_blocks
+from mudpath.parallel import blas_threads
 from mudpath.progress import Progress, no_progress
 
 SOLVERS = ("batched", "cuml", "sklearn")
@@ -146,7 +146,7 @@ class CrossValidatedLasso:
         """Each batch's paths, not yet followed: in every fold, or on the `whole` cohort."""
         sets = np.array([self._sets.whole]) if whole else np.arange(self._sets.whole)
         progress(task, 0, len(standard))
-        with one_blas_thread():
+        with blas_threads(1):
             for batch, paths in self._solver.batches(standard, lambdas, sets):
                 yield batch, paths
                 progress(task, batch.stop, len(standard))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from mudpath.data import COPY_NUMBER
 from mudpath.data.copy_number import Scale
@@ -13,6 +12,7 @@ from mudpath.models.intervals import summarise_errors
 from mudpath.models.model import Model
 from mudpath.models.predictors import Predictors
 from mudpath.models.refit import refit
+from mudpath.parallel import blas_threads
 
 # With fewer carriers than this, a correlation with a predictor describes those very tumours, and
 # its identity with another gene is a coincidence that lists their other alterations.
@@ -36,7 +36,7 @@ def build_model(
     )
     standardised, rare = predictors.standardised(selected), table["rare"].to_numpy()
     rows = np.split(predictor, fits.coefficients.indptr[1:-1])
-    with threadpool_limits(1, user_api="blas"):  # Threads only slow matrices this small.
+    with blas_threads(1):  # Threads only slow matrices this small.
         refits = [refit(standardised[row], y) for row, y in zip(rows, scores, strict=True)]
         factors = [
             _packed_factor(standardised[row[~rare[row] & ~np.isnan(fitted.coefficients)]])

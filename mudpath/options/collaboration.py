@@ -36,7 +36,8 @@ class EnrichOptions(cohort.AlterationOptions):
     permutations: Annotated[
         int | None,
         Setting(
-            "Shuffles of every null.  [default: 5,000; for enrichment 20 per pathway if more]",
+            "Shuffles of every null.  [default: 5,000; for enrichment up to 20 per pathway if "
+            "more, and each pathway stops once its p is settled]",
             low=1,
             metavar="B",
         ),

@@ -5,7 +5,7 @@ They take less time than moving the matrix to a GPU, so they run on the CPU's th
 
 import numpy as np
 
-from mudpath.backends.cpu.host import compiled
+from mudpath.backends.cpu.compilation import compiled
 from mudpath.backends.cpu.scoring import NumpyScoring
 from mudpath.backends.cpu.set_walk import set_sums
 from mudpath.backends.interface.scoring import GeneSets, Report

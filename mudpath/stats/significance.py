@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 SIGNIFICANT = 0.05
 
 
-def permutation_p(at_least: ArrayLike, permutations: int) -> np.ndarray:
+def permutation_p(at_least: ArrayLike, permutations: int | np.ndarray) -> np.ndarray:
     """The observed data count as one permutation, so p is valid and never 0."""
     return (1 + np.asarray(at_least)) / (permutations + 1)
 

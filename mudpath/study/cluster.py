@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from mudpath.backends import GpuUnavailable, get_backend, working_cupy
-from mudpath.backends.cpu.host import available_cores
+from mudpath.backends import GpuUnavailable, find_gpu, get_backend
 from mudpath.errors import MudpathError
+from mudpath.parallel import available_cores
 from mudpath.progress import Progress, no_progress
 from mudpath.study.splitting import SplitBackend, worker_threads
 from mudpath.study.tasks import Outcome, Task
@@ -49,8 +49,8 @@ class Cluster:
         long = long if len(long) < self.workers else []
         yield from self._spread([task for task in tasks if task not in long], progress)
         for task in long:
-            here = get_backend("numpy" if task.backend == "numpy" else "auto", task.threads)
-            backend: Any = SplitBackend(here, self.client, task.backend, task.threads)
+            here = get_backend("numpy", task.threads)  # The GPUs are the workers'.
+            backend: Any = SplitBackend(here, self.client, str(task.backend), task.threads)
             yield from replace(task, backend=backend).perform(progress)
 
     def _spread(self, tasks: list[Task], progress: Progress) -> Iterator[Outcome]:
@@ -112,7 +112,7 @@ def _connect(scheduler: Any) -> Any:
 
 @contextmanager
 def started(workers: int, backend: str, tell: Callable[[str], None]) -> Iterator[Cluster]:
-    """Worker processes on this machine, one to a GPU where there are any.
+    """Worker processes on this machine, which share out its GPUs, if there are any.
 
     They listen on loopback only, and with certificates made for this run: otherwise any other
     user of the machine could have them run code.
@@ -126,7 +126,7 @@ def started(workers: int, backend: str, tell: Callable[[str], None]) -> Iterator
         client = stack.enter_context(distributed.Client(cluster, set_as_default=False))
         tell(
             f"Started {counted(len(environments), 'worker')}, each with "
-            f"{'one GPU' if environments[0] else counted(threads, 'core')}."
+            f"{counted(threads, 'core')}{' and the use of a GPU' if environments[0] else ''}."
         )
         yield Cluster(client, threads)
 
@@ -161,11 +161,11 @@ def _local_cluster(environments: list[dict[str, str]]) -> Any:
 
 
 def worker_environments(workers: int, backend: str) -> list[dict[str, str]]:
-    """Each worker sees one of the GPUs that this process may use, if there are any."""
+    """Workers take the GPUs in turn. Most of a job is on the host, so several can share one."""
     try:
-        count = 0 if backend == "numpy" else working_cupy().cuda.runtime.getDeviceCount()
+        count = 0 if backend == "numpy" else find_gpu()[0].cuda.runtime.getDeviceCount()
     except GpuUnavailable:
         count = 0
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
     gpus = allowed.split(",")[:count] if allowed else [str(number) for number in range(count)]
-    return [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus[:workers]] or [{}] * workers
+    return [{"CUDA_VISIBLE_DEVICES": gpus[n % len(gpus)]} if gpus else {} for n in range(workers)]

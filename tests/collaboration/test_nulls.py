@@ -4,15 +4,18 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.sparse import eye_array
 from scipy.stats import false_discovery_control, fisher_exact, hypergeom
 
 from mudpath.backends import get_backend
-from mudpath.collaboration import fixed_margin_null
+from mudpath.collaboration import enrichment, fixed_margin_null
 from mudpath.collaboration.enrichment import StatusShuffle, enrichment_table
 from mudpath.collaboration.fixed_margin_null import FixedMarginNull
 from mudpath.collaboration.pairs import overlap_at_most, pair_table
 from mudpath.collaboration.scores import GeneScores
 from mudpath.collaboration.uniform_null import occupancy, uniform_p
+from mudpath.machine import Machine
+from mudpath.options.declaration import Options
 from mudpath.progress import no_progress
 from mudpath.randomness import stream_key
 from tests.collaboration.cases import Case, random_case
@@ -22,11 +25,11 @@ CASE = random_case(0, tumours=20, universe=50, mutations=70, sizes=(4, 9, 12, 7,
 SHUFFLES = 30
 
 
-def table_of(case, backend, permutations):
+def table_of(case, backend, permutations, sequential=False):
     scores = GeneScores.observe(case.cohort, case.collection, backend)
     shuffle = StatusShuffle.of(scores, 0, backend)
-    tally = shuffle.tally(backend, range(1, permutations + 1))
-    return scores, shuffle, enrichment_table(scores, shuffle.observed(backend), tally, permutations)
+    tally = shuffle.tally(Machine(Options(backend=backend)), permutations, sequential=sequential)
+    return scores, shuffle, enrichment_table(scores, shuffle.observed(backend), tally)
 
 
 def test_enrichment_table(backend):
@@ -97,15 +100,51 @@ def test_a_stray_mutation_is_not_made_significant_by_drivers_elsewhere(hardware)
     calls = [(tumour, 0, 5.0, 1000.0) for tumour in range(40)]
     calls += [(tumour, 2 + tumour, None, 1000.0) for tumour in range(40)] + [(0, 1, 5.0, 1000.0)]
     _, shuffle, table = table_of(Case(40, 1000, calls, [([1, 998, 999], [])]), hardware, 3000)
-    assert shuffle.tally(hardware, range(1, 3001))[0, 0, 0] == 0
+    tally = shuffle.tally(Machine(Options(backend=hardware)), 3000, sequential=False)
+    assert tally.sums.as_extreme[0, 0] == 0
     assert table["p"].item() == pytest.approx(2 / 3 / 3, abs=0.02)
 
 
-def test_tallies_add_across_ranges():
-    backend = get_backend("numpy")
-    _, shuffle, _ = table_of(CASE, backend, 1)
-    parts = shuffle.tally(backend, range(1, 45)) + shuffle.tally(backend, range(45, 100))
-    np.testing.assert_allclose(parts, shuffle.tally(backend, range(1, 100)), rtol=1e-12)
+def driven_case():
+    """The first pathway is never matched by a shuffle, and the others often are."""
+    case = random_case(0, tumours=20, universe=50, mutations=150, sizes=(4, 9, 12, 7, 20, 5))
+    drivers = case.pathways[0][0][:2]
+    calls = [call for call in case.mutations if call[1] not in drivers]
+    calls += [(tumour, gene, 5.0, 900.0) for tumour in range(20) for gene in drivers]
+    return Case(20, 50, calls, case.pathways)
+
+
+def test_each_test_stops_at_the_first_checkpoint_with_enough_matches(hardware):
+    case, checkpoints = driven_case(), (256, 512, 1024, 2048, 3000)
+    found = table_of(case, hardware, 3000, sequential=True)[2].sort_index()
+    fixed = {count: table_of(case, hardware, count)[2].sort_index() for count in checkpoints}
+    stops = set()
+    for column in ("p", "p_without_top_gene"):
+        for row in range(len(found)):
+            matches = {n: round(table[column][row] * (n + 1)) - 1 for n, table in fixed.items()}
+            stop = next((n for n in checkpoints if matches[n] >= 100), 3000)
+            stops.add(stop)
+            assert found[column][row] == fixed[stop][column][row]
+            if column == "p":
+                assert found["z"][row] == pytest.approx(fixed[stop]["z"][row], nan_ok=True)
+    assert len(stops) >= 3
+    assert {256, 3000} <= stops
+
+
+def test_stopping_at_checkpoints_leaves_p_valid_at_every_level():
+    """Exactly: under the null, each permutation matches as a draw from Polya's urn."""
+    chance, done, p, mass = np.ones(1), 0, [], []
+    for stop in (256, 512, 1024, 1500):
+        for drawn in range(done, stop):
+            matching = chance * (np.arange(len(chance)) + 1) / (drawn + 2)
+            chance = np.append(chance - matching, 0) + np.append(0, matching)
+        first = 0 if stop == 1500 else enrichment.SETTLING_COUNT
+        p += list((np.arange(first, len(chance)) + 1) / (stop + 1))
+        mass += list(chance[first:])
+        chance, done = chance[:first], stop
+    order = np.argsort(p)
+    size = np.cumsum(np.array(mass)[order]) / np.array(p)[order]
+    assert 0.95 < size.min() <= size.max() < 1 + 1e-12
 
 
 @pytest.mark.parametrize("sizes", [(0, 5, 3), (1, 1, 1), (12, 9, 0), (40, 30, 11), (150, 65, 65)])
@@ -204,7 +243,26 @@ def test_overlap_at_most():
 def test_shuffles_that_are_not_kept_are_drawn_again_alike(monkeypatch):
     backend = get_backend("numpy")
     expected = null_of(backend, 20_000).step_p([(4,)])
-    monkeypatch.setattr(fixed_margin_null, "_KEPT_BYTES", 0)
+    monkeypatch.setattr(backend, "spare_bytes", lambda: 400_000)
     null = null_of(backend, 20_000)
     np.testing.assert_array_equal(null.step_p([(4,)]), expected)
     assert 0 < sum(map(len, null._kept)) < 20_000
+
+
+@pytest.mark.parametrize("split_by", ["size", "strata"])
+def test_blocks_keep_each_genes_count_and_each_tumours_burden(backend, monkeypatch, split_by):
+    """With a set for each gene, the coverage bitsets are the shuffled matrix itself."""
+    strata = np.arange(20) % 3
+    if split_by == "size":
+        monkeypatch.setattr(fixed_margin_null, "_LARGEST_WHOLE", 10)
+        monkeypatch.setattr(fixed_margin_null, "_BLOCK", 7)
+        strata = None
+    sets = eye_array(CASE.universe, dtype=np.int32, format="csr")
+    null = FixedMarginNull(CASE.cohort, sets, backend, 0, 5, no_progress, strata)
+    bitsets = np.concatenate([backend.to_host(one) for one in (null._observed, *null._coverages())])
+    ones = bitsets[..., None] >> np.arange(7, dtype=np.uint64) & np.uint64(1)
+    assert ones.shape == (6, CASE.universe, 3, 7)
+    np.testing.assert_array_equal(ones[0].sum(axis=(1, 2)), CASE.cohort.mutated.sum(axis=1))
+    for axis in (1, 3):
+        assert (ones.sum(axis=axis) == ones.sum(axis=axis)[0]).all()
+    assert len({matrix.tobytes() for matrix in ones}) == 6

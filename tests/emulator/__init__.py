@@ -65,9 +65,13 @@ class Emulator(ArrayModule):
         self._reverse = reverse
         attributes = {"MultiProcessorCount": 2, "MaxSharedMemoryPerBlockOptin": MOST_SHARED_BYTES}
         properties = {"name": b"Emulated GPU", "totalGlobalMem": memory.capacity}
+        properties |= {"major": 9, "minor": 0, "multiProcessorCount": 132}
+        self.properties = properties
         self.cuda = SimpleNamespace(
             Device=lambda: SimpleNamespace(id=0, attributes=attributes),
             runtime=SimpleNamespace(
+                getDevice=lambda: 0,
+                getDeviceCount=lambda: 1,
                 getDeviceProperties=lambda device: properties,
                 memGetInfo=lambda: (memory.capacity - memory.used, memory.capacity),
                 driverGetVersion=lambda: 0,

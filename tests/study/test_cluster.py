@@ -85,25 +85,25 @@ def test_a_cohort_that_keeps_killing_workers_fails_alone(client, inputs, tmp_pat
 
 def test_a_long_permutation_run_is_split_by_range(client, copy, monkeypatch):
     monkeypatch.setattr(cluster, "LONG_PERMUTATIONS", 300)
-    monkeypatch.setattr(splitting, "_BYTES_PER_RANGE", 1500)
+    monkeypatch.setattr(splitting, "_LEAST_CORE_SECONDS", 0)
     monkeypatch.setattr(cluster.Cluster, "workers", 3)
     sent, submit = set(), client.submit
 
     def spy(function, argument, *others, **keywords):
-        sent.add(getattr(argument, "operation", None))
+        sent.add(getattr(argument, "func", None))
         return submit(function, argument, *others, **keywords)
 
     monkeypatch.setattr(client, "submit", spy)
     (copy / "study.toml").write_text(STUDY + "collaborate = false\n")
     (copy / "out/jobs/A/whole/collaborate/run.json").unlink()
     run(copy, copy / "out", client)
-    assert sent >= {"wks_tails", "uniform_hits", "swap_chains"}
+    assert sent >= {splitting._wks_sums, splitting._coverage}
     (whole,) = copy.glob("out/earlier/*/jobs/A/whole/collaborate")
     assert tables(whole) == tables(copy / "out/jobs/A/whole/collaborate")
 
 
 def test_a_gpu_adds_up_the_ranges_that_workers_draw(client, inputs, reference, monkeypatch):
-    monkeypatch.setattr(splitting, "_BYTES_PER_RANGE", 1500)
+    monkeypatch.setattr(splitting, "_LEAST_CORE_SECONDS", 0)
     split = splitting.SplitBackend(CudaBackend(Emulator()), client, "numpy", 1)
     files = inputs / "B/mutations.maf", inputs / "A/pathways.gmt"
     result = mudpath.collaborate(*files, permutations=300, seed=3, backend=split)
@@ -131,7 +131,7 @@ def test_the_whole_run_is_killed_and_started_again(inputs, reference, tmp_path):
     options = ["--out", str(out), "--workers", "2", "--no-report"]
     shown = CliRunner().invoke(app, ["run", study, *options], catch_exceptions=False)
     assert shown.exit_code == 0
-    assert "Started 2 workers" in shown.output or "one GPU" in shown.output
+    assert "Started 2 workers" in shown.output
     assert "Skipped" in shown.output
     assert tables(out) == tables(inputs / "out")
     assert dict(os.environ) == environment
@@ -161,14 +161,14 @@ def test_an_absent_scheduler_file_is_not_waited_for(inputs, tmp_path):
 @pytest.mark.parametrize(
     ("visible", "workers", "backend", "expected"),
     [
-        (None, 8, "auto", ["0", "1", "2"]),
+        (None, 5, "auto", ["0", "1", "2", "0", "1"]),
         ("5,GPU-a,2", 2, "cuda", ["5", "GPU-a"]),
         (None, 2, "numpy", [None, None]),
     ],
 )
-def test_each_worker_gets_one_gpu(monkeypatch, visible, workers, backend, expected):
+def test_workers_take_the_gpus_in_turn(monkeypatch, visible, workers, backend, expected):
     cupy = SimpleNamespace(cuda=SimpleNamespace(runtime=SimpleNamespace(getDeviceCount=lambda: 3)))
-    monkeypatch.setattr(cluster, "working_cupy", lambda: cupy)
+    monkeypatch.setattr(cluster, "find_gpu", lambda: (cupy, {}))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible or "")
     environments = cluster.worker_environments(workers, backend)
     assert [each.get("CUDA_VISIBLE_DEVICES") for each in environments] == expected

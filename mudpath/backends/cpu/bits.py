@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from mudpath.backends.cpu.host import inlined
+from mudpath.backends.cpu.compilation import inlined
 
 _LOW, _HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 

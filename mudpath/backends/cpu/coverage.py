@@ -3,7 +3,7 @@
 import numpy as np
 
 from mudpath.backends.cpu.bits import below, bit_of, philox, popcount
-from mudpath.backends.cpu.host import compiled
+from mudpath.backends.cpu.compilation import compiled
 from mudpath.backends.interface.permutations import CoveragePairs, MutationMatrix
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mudpath.backends.cpu.bits import below, philox
-from mudpath.backends.cpu.host import compiled
+from mudpath.backends.cpu.compilation import compiled
 from mudpath.backends.cpu.lanes import to_bits, where
 from mudpath.backends.cpu.rows import LANES, each, empty_rows, exp, from_bits, put, row
 from mudpath.backends.interface.permutations import WksProblem

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mudpath.backends.cpu.bits import popcount
-from mudpath.backends.cpu.host import compiled, inlined
+from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.lanes import load, to_bits
 from mudpath.backends.cpu.rows import LANES, TILE, empty_rows, transpose_tile
 from mudpath.backends.interface.permutations import Buckets

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mudpath.backends.cpu.host import compiled, inlined
+from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.lanes import load, splat, store, total
 from mudpath.backends.interface.smoothing import HORNER, TERMS
 

@@ -13,6 +13,7 @@ from mudpath.backends.interface.permutations import (
     CoveragePairs,
     Imputation,
     MutationMatrix,
+    PermutationOperations,
     WksProblem,
     batches,
     bitset_words,
@@ -22,7 +23,7 @@ from mudpath.backends.interface.permutations import (
 _DRAWS_PER_BATCH = 1 << 22
 
 
-class NumpyPermutation(Host):
+class NumpyPermutation(Host, PermutationOperations):
     def gene_factors(self, problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
         scores, graph = gene_rows(problem)
         score_genes(problem, 0, 0, scores, graph)

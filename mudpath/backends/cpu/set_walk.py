@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mudpath.backends.cpu.host import compiled, inlined
+from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.interface.scoring import LEVEL_BITS
 
 LANES = 64

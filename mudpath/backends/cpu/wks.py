@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
 from mudpath.backends.cpu.genes_above import count_genes_above, counting
-from mudpath.backends.cpu.host import compiled, inlined
 from mudpath.backends.cpu.lanes import where
 from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_network
 from mudpath.backends.interface.permutations import (

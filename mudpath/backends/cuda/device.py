@@ -1,12 +1,11 @@
 """A GPU as a backend sees it: CuPy, checked kernel launches and batches that fit its memory."""
 
 import operator
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
-from mudpath.backends.cpu.host import available_cores
 from mudpath.backends.cuda.sources import (
     KERNELS,
     Parameter,
@@ -15,8 +14,7 @@ from mudpath.backends.cuda.sources import (
     signatures,
 )
 from mudpath.errors import MudpathError
-
-Output = TypeVar("Output")
+from mudpath.parallel import Item, Output, available_cores
 
 WARP = 32
 
@@ -38,6 +36,7 @@ class Device:
         self.description = (
             f"{properties['name'].decode()}, {properties['totalGlobalMem'] / 2**30:.0f} GiB"
         )
+        self.batch_bytes: int = min(256 << 20, properties["totalGlobalMem"] // 128)
         self.multiprocessors: int = device.attributes["MultiProcessorCount"]
         self.shared_limit: int = device.attributes["MaxSharedMemoryPerBlockOptin"]
         """Bytes of shared memory that one block may have, static and dynamic together."""
@@ -46,6 +45,12 @@ class Device:
 
     def to_host(self, array: Any) -> np.ndarray:
         return self.xp.asnumpy(array)
+
+    def spare_bytes(self) -> int:
+        return self.free_memory() // 4
+
+    def map(self, function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+        return map(function, items)
 
     def to_device(self, array: Any, dtype: Any = None) -> Any:
         """A host or device array as a kernel takes it, copied only when it must be."""

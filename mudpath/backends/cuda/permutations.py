@@ -12,6 +12,7 @@ from mudpath.backends.interface.permutations import (
     CoveragePairs,
     Imputation,
     MutationMatrix,
+    PermutationOperations,
     WksProblem,
     bitset_words,
 )
@@ -23,7 +24,7 @@ _FEWEST_GROUPS, _MOST_GROUPS, _BATCH_BYTES = 8, 512, 4 << 30
 _CHAINS = "swap_chains.run_chains"
 
 
-class CudaPermutation(Device):
+class CudaPermutation(Device, PermutationOperations):
     @property
     def _most_blocks(self) -> int:
         return _BLOCKS_PER_MULTIPROCESSOR * self.multiprocessors
@@ -89,8 +90,7 @@ class CudaPermutation(Device):
             )
             return shuffled, coverage
 
-        # The caller goes on to make a few arrays over all pairs of sets from each batch.
-        bytes_each = scratch.global_bytes + 4 * entries + 8 * sets * (words + 6 * sets)
+        bytes_each = scratch.global_bytes + 4 * entries + 8 * sets * words
         return self.in_batches(work, len(chains), bytes_each, self._most_blocks)
 
     def excess_coverage(self, coverage: Any, tumours: int, pairs: CoveragePairs) -> Any:

@@ -5,10 +5,13 @@ low word, high word), so a permutation depends on its number alone. A 32-bit wor
 number below n as (w * n) >> 32. Batches are arrays of the backend's own module.
 """
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+
+from mudpath.backends.interface.arrays import Arrays
 
 TIE = 1e-9
 """Scores, and statistics, that differ by less than this share are equal."""
@@ -16,6 +19,10 @@ TIE = 1e-9
 SILENT_LABEL = -1.0
 
 TAIL, PEAK, BELOW_ANCHOR = range(3)
+
+
+def offsets(counts: Sequence[int] | np.ndarray, dtype: type = np.int32) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(counts)]).astype(dtype)
 
 
 class WksProblem(NamedTuple):
@@ -60,6 +67,26 @@ class WksProblem(NamedTuple):
     anchor: np.ndarray
     """(pathways, 2) float64: a score for each test, with and without the top gene."""
 
+    def only(self, kept: np.ndarray) -> "WksProblem":
+        """With the pathways that `kept` (pathways,) marks."""
+        members, nodes = np.diff(self.member_start), np.diff(self.node_start)
+        distances = np.diff(self.distance_start)
+        return self._replace(
+            size=self.size[kept],
+            member_start=offsets(members[kept]),
+            member_gene=self.member_gene[np.repeat(kept, members)],
+            node_start=offsets(nodes[kept]),
+            distance_start=offsets(distances[kept], np.int64),
+            distance=self.distance[np.repeat(kept, distances)],
+            unlisted_at=self.unlisted_at[np.repeat(kept, nodes)],
+            anchor=self.anchor[kept],
+        )
+
+    def core_seconds(self, permutations: int) -> float:
+        """Roughly, on a CPU."""
+        pairs, items = len(self.distance), len(self.gene) + 2 * len(self.member_gene)
+        return permutations * 1e-9 * (0.25 * pairs + 1.3 * items + 4 * len(self.gene_start))
+
 
 def list_levels(problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
     """Each level's gene, and each member's level. A *level* is a score that some member has: the
@@ -103,6 +130,18 @@ class Imputation(NamedTuple):
     """(pathways,) how likely a gene is to take its draw rather than 0."""
 
 
+class WksSums(NamedTuple):
+    """Sums over permutations, (pathways, 2) each: with and without the top gene."""
+
+    as_extreme: np.ndarray
+    """The permutations whose statistic is at least the observed one."""
+    as_heavy: np.ndarray
+    """Those with at least the observed share of weight at or above the anchor."""
+    shift: np.ndarray
+    """Their tails less the observed one."""
+    squared_shift: np.ndarray
+
+
 class MutationMatrix(NamedTuple):
     """The ones of a binary gene x tumour matrix, as *entries* in order of gene, in int32."""
 
@@ -134,14 +173,21 @@ def batches(permutations: range, size: int) -> Iterator[range]:
     return (permutations[start : start + size] for start in range(0, len(permutations), size))
 
 
+def swap_seconds(entries: int) -> float:
+    """Roughly, for a CPU core to shuffle a matrix with so many ones."""
+    return 15e-9 * entries
+
+
 def bitset_words(bits: int) -> int:
     return -(-bits // 64)
 
 
-class PermutationOperations(Protocol):
+class PermutationOperations(Arrays, Protocol):
+    @abstractmethod
     def gene_factors(self, problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
         """The observed mutation factors (genes,) and interaction factors (nodes,), on the host."""
 
+    @abstractmethod
     def wks_tails(
         self, problem: WksProblem, imputation: Imputation, key: int, permutations: range
     ) -> Iterator[Any]:
@@ -153,6 +199,28 @@ class PermutationOperations(Protocol):
         with the one that word i % 4 of block i // 4 picks among the tumour's first k + 1.
         """
 
+    def wks_sums(
+        self,
+        problem: WksProblem,
+        imputation: Imputation,
+        key: int,
+        observed: np.ndarray,
+        permutations: range,
+        report: Callable[[int], None],
+    ) -> WksSums:
+        """`wks_tails` against `observed` (3, pathways, 2). `report` gets the permutations done."""
+        sums, done = self.xp.zeros((4, *observed.shape[1:])), 0
+        tail, matched = self.xp.asarray(observed[TAIL]), self.xp.asarray(observed * (1 + TIE))
+        for batch in self.wks_tails(problem, imputation, key, permutations):
+            shift = batch[:, TAIL] - tail
+            sums[0] += (batch[:, TAIL] <= matched[TAIL]).sum(axis=0)
+            sums[1] += (batch[:, BELOW_ANCHOR] <= matched[BELOW_ANCHOR]).sum(axis=0)
+            sums[2] += shift.sum(axis=0)
+            sums[3] += (shift * shift).sum(axis=0)
+            report(done := done + len(batch))
+        return WksSums(*self.to_host(sums))
+
+    @abstractmethod
     def uniform_hits(
         self, throws: int, tumours: int, covered: int, key: int, permutations: range
     ) -> Iterator[Any]:
@@ -163,6 +231,7 @@ class PermutationOperations(Protocol):
         not yet hit are numbered first, and no record of which they are is needed.
         """
 
+    @abstractmethod
     def swap_chains(
         self, matrix: MutationMatrix, rounds: int, key: int, chains: range
     ) -> Iterator[tuple[Any, Any]]:
@@ -174,6 +243,7 @@ class PermutationOperations(Protocol):
         picked by word w of blocks 32 r + 2 s and 32 r + 2 s + 1, unless that would repeat a one.
         """
 
+    @abstractmethod
     def excess_coverage(self, coverage: Any, tumours: int, pairs: CoveragePairs) -> Any:
         """From bitsets (chains, sets, words), float64 (chains, pairs) of whole numbers: tumours *
         those that the group and the candidate both cover - the group's * the candidate's.

@@ -1,4 +1,4 @@
-"""Tiny problems that a GPU must solve as the CPU does before it is trusted.
+"""Small problems that a GPU must solve as the CPU does before it is trusted.
 
 Each module here covers one family of operations. It has `results(backend)`, which gives named
 arrays, and `TOLERANCE`, the absolute and relative difference allowed between floating-point ones.
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -61,15 +62,14 @@ def _comparison(name: str, found: np.ndarray, expected: np.ndarray, tolerance: f
     return Comparison(name, float(difference), bool(same.all() or close))
 
 
-def require_agreement(gpu: Backend, cpu: Backend) -> None:
-    """Compare the two, unless this device has passed before with this software."""
-    if not _certificate(gpu).exists():
-        certify(gpu, compare(gpu, cpu))
+def has_passed(cupy: Any) -> bool:
+    """Whether the current device has agreed with the CPU before, with this software."""
+    return _certificate(cupy).exists()
 
 
 def certify(gpu: Backend, comparisons: list[Comparison]) -> None:
     """Remember that the device passed, or forget that it ever did and stop."""
-    certificate = _certificate(gpu)
+    certificate = _certificate(gpu.xp)
     failed = [comparison.name for comparison in comparisons if not comparison.agrees]
     with suppress(OSError):  # With a read-only cache every run compares again.
         if failed:
@@ -84,14 +84,15 @@ def certify(gpu: Backend, comparisons: list[Comparison]) -> None:
         )
 
 
-def _certificate(gpu: Backend) -> Path:
-    runtime = gpu.xp.cuda.runtime
+def _certificate(cupy: Any) -> Path:
+    runtime = cupy.cuda.runtime
+    properties = runtime.getDeviceProperties(runtime.getDevice())
+    # By model, not by card: a cluster gives each job another one.
     build = (
-        gpu.description,
-        runtime.getDeviceProperties(gpu.xp.cuda.Device().id).get("uuid"),
+        properties["name"],
         runtime.driverGetVersion(),
         runtime.runtimeGetVersion(),
-        gpu.xp.__version__,
+        cupy.__version__,
         __version__,
         digest(KERNELS, "*.cu*"),
     )

@@ -1,0 +1,63 @@
+"""numba's compiler, with a disk cache that is never stale and never stops a run."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+
+_ROOT = Path(__file__).parents[3]
+_IMPORT = re.compile(r"^from (mudpath[\w.]*) import", re.MULTILINE)
+
+
+@cache
+def _imports(path: Path) -> tuple[str, list[Path]]:
+    text = path.read_text(encoding="utf-8")
+    modules = [_ROOT.joinpath(*name.split(".")) for name in _IMPORT.findall(text)]
+    return text, [
+        one / "__init__.py" if one.is_dir() else one.with_suffix(".py") for one in modules
+    ]
+
+
+@cache
+def _digest(path: Path) -> str:
+    """Of a module and all that it imports from mudpath. numba looks at the one file alone, and
+    would miss a change to a function that is called, or to a constant."""
+    files = [path]
+    for file in files:
+        files += [one for one in dict.fromkeys(_imports(file)[1]) if one not in files]
+    return hashlib.sha256("".join(_imports(file)[0] for file in files).encode()).hexdigest()[:16]
+
+
+class _Naming(CompileResultCacheImpl):
+    def __init__(self, function: Any) -> None:
+        self._sources = _digest(Path(function.__code__.co_filename))
+        super().__init__(function)
+
+    def get_filename_base(self, fullname: str, abiflags: str) -> str:
+        return f"{super().get_filename_base(fullname, abiflags)}.{self._sources}"
+
+
+class _Cache(FunctionCache):
+    _impl_class = _Naming
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):  # A full disk costs the next run its compilation, and no more.
+            super().save_overload(signature, result)
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Plain threads around GIL-free functions compile several times faster than numba's parallel
+    loops, balance uneven work, and are safe inside other programs' threads and forks."""
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError, OSError):  # There is nowhere to write, or no source to read.
+        dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+inlined = numba.njit(nogil=True, error_model="numpy", inline="always")

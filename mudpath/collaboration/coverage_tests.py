@@ -1,0 +1,164 @@
+"""Tests of the tumours that gene sets cover together, against any kind of shuffled cohort."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mudpath.backends.interface import Backend
+from mudpath.backends.interface.permutations import CoveragePairs, offsets
+from mudpath.progress import Progress
+from mudpath.stats.significance import permutation_p
+
+Group = tuple[int, ...]
+
+_BINS_PER_STANDARD_DEVIATION = 256
+
+
+class PairTests(NamedTuple):
+    """(pairs,) each, in the order of `numpy.triu_indices`."""
+
+    surplus: np.ndarray
+    """The share of tumours that both cover, less what the shuffles lead one to expect."""
+    p_together: np.ndarray
+    pooled_together: np.ndarray
+    """p against all pairs' shuffles: one pair among thousands needs steps finer than 1 / B."""
+    p_exclusive: np.ndarray
+    pooled_exclusive: np.ndarray
+
+
+class _Moments(NamedTuple):
+    """Of each pair's excess coverage over the observed and the shuffled matrices together."""
+
+    observed: Any
+    mean: Any
+    scale: Any
+    """1 / standard deviation; 0 for a constant."""
+
+    def standardise(self, excess: Any) -> Any:
+        return (excess - self.mean) * self.scale
+
+
+class CoverageNull(ABC):
+    """`observed` (1, sets, words) and the shuffles are bitsets of the tumours that each set covers.
+
+    Every test reads the shuffles twice. Those that the backend has no room for are drawn again.
+    """
+
+    def __init__(
+        self,
+        observed: Any,
+        tumours: int,
+        backend: Backend,
+        permutations: int,
+        progress: Progress,
+        task: str,
+    ) -> None:
+        self._observed, self._tumours, self._sets = observed, tumours, observed.shape[1]
+        self._backend, self._permutations = backend, permutations
+        self._progress, self._task = progress, task
+        self._kept: list[Any] = []
+        self._room = backend.spare_bytes() // observed.nbytes
+
+    @abstractmethod
+    def _draw(self, numbers: range) -> Iterator[Any]:
+        """The shuffles with these numbers, from 1 up, in batches (shuffles, sets, words)."""
+
+    def step_p(self, groups: Sequence[Group]) -> np.ndarray:
+        """(groups, sets): each unused set against the highest of all unused sets in a shuffle."""
+        xp, sets = self._backend.xp, self._sets
+        group, candidate = np.divmod(np.arange(len(groups) * sets), sets)
+        pairs = self._pairs(groups, group, candidate)
+        moments = self._moments(pairs)
+        used = np.array([np.isin(np.arange(sets), members) for members in groups])
+        exclusion = xp.asarray(np.where(used, -np.inf, 0))
+        observed = moments.standardise(moments.observed).reshape(used.shape)
+
+        def count(excess: Any) -> list[Any]:
+            z = moments.standardise(excess).reshape(-1, *used.shape) + exclusion
+            return [(z.max(axis=2)[:, :, None] >= observed).sum(axis=0)]
+
+        p = permutation_p(self._summed(count, pairs)[0], self._permutations)
+        return np.where(used, np.nan, p)
+
+    def pair_tests(self) -> PairTests:
+        xp, to_host = self._backend.xp, self._backend.to_host
+        pairs = self._pairs([(one,) for one in range(self._sets)], *np.triu_indices(self._sets, 1))
+        moments = self._moments(pairs)
+
+        def grid(excess: Any) -> Any:
+            return xp.rint(moments.standardise(excess) * _BINS_PER_STANDARD_DEVIATION)
+
+        observed = to_host(grid(moments.observed)).astype(int)
+        lowest, highest = int(observed.min()) - 1, int(observed.max()) + 1
+        bins = highest - lowest + 1
+
+        def count(excess: Any) -> list[Any]:
+            place = (xp.clip(grid(excess), lowest, highest) - lowest).astype(np.int64)
+            return [
+                (excess >= moments.observed).sum(axis=0),
+                (excess <= moments.observed).sum(axis=0),
+                xp.bincount(place.ravel(), minlength=bins),
+            ]
+
+        at_least, at_most, pooled = self._summed(count, pairs)
+        pooled += np.bincount(observed - lowest, minlength=bins)
+        share = pooled / ((self._permutations + 1) * len(observed))
+        return PairTests(
+            surplus=to_host(moments.observed - moments.mean) / self._tumours**2,
+            p_together=permutation_p(at_least, self._permutations),
+            pooled_together=np.cumsum(share[::-1])[::-1][observed - lowest],
+            p_exclusive=permutation_p(at_most, self._permutations),
+            pooled_exclusive=np.cumsum(share)[observed - lowest],
+        )
+
+    def _pairs(
+        self, groups: Sequence[Group], group: np.ndarray, candidate: np.ndarray
+    ) -> CoveragePairs:
+        arrays = offsets([len(one) for one in groups]), np.concatenate(groups), group, candidate
+        return CoveragePairs._make(self._backend.xp.asarray(one.astype(np.int32)) for one in arrays)
+
+    def _moments(self, pairs: CoveragePairs) -> _Moments:
+        backend, count = self._backend, self._permutations + 1
+        observed = backend.excess_coverage(self._observed, self._tumours, pairs)[0]
+
+        def powers(excess: Any) -> list[Any]:
+            """Sums of whole numbers are exact, so batches and backends cannot change them."""
+            excess -= observed
+            return [excess.sum(axis=0), (excess * excess).sum(axis=0)]
+
+        mean, square = np.array(self._summed(powers, pairs)) / count
+        deviation = np.sqrt(square - mean**2)
+        scale = 1 / np.where(deviation > 0, deviation, np.inf)
+        return _Moments(observed, observed + backend.xp.asarray(mean), backend.xp.asarray(scale))
+
+    def _summed(self, tally: Callable[[Any], list[Any]], pairs: CoveragePairs) -> list[np.ndarray]:
+        """The sums of `tally` over all shuffles' excess coverage, in batches (shuffles, pairs)."""
+        backend = self._backend
+        size = max(1, backend.batch_bytes // (8 * len(pairs.group)))
+        parts = (
+            coverage[start : start + size]
+            for coverage in self._coverages()
+            for start in range(0, len(coverage), size)
+        )
+        tallies = backend.map(
+            lambda part: tally(backend.excess_coverage(part, self._tumours, pairs)), parts
+        )
+        sums = next(tallies)
+        for one in tallies:
+            for total, added in zip(sums, one, strict=True):
+                total += added
+        return [backend.to_host(total) for total in sums]
+
+    def _coverages(self) -> Iterator[Any]:
+        yield from self._kept
+        done = sum(len(coverage) for coverage in self._kept)
+        if done == self._permutations:
+            return
+        for coverage in self._draw(range(done + 1, self._permutations + 1)):
+            done += len(coverage)
+            if done <= self._room:
+                self._kept.append(coverage)
+            self._progress(self._task, done, self._permutations)
+            yield coverage
