@@ -11,6 +11,7 @@ import pyarrow
 from mudpath import checks
 from mudpath.backends import GpuUnavailable, find_gpu, get_backend
 from mudpath.backends.interface import Backend
+from mudpath.errors import MudpathError
 from mudpath.options.declaration import Options
 from mudpath.parallel import available_cores, blas_threads
 from mudpath.progress import Progress, no_progress
@@ -37,6 +38,8 @@ class Machine:
             self._chosen = options.backend
         elif options.backend == "cuda":  # A refusal comes before any input is read.
             self._chosen = checked_gpu(self.threads)
+        elif options.backend not in ("auto", "numpy"):
+            raise MudpathError(f"--backend must be auto, numpy or cuda, not {options.backend!r}.")
 
     @property
     def backend(self) -> Backend:

@@ -82,11 +82,10 @@ class StatusShuffle:
         sums = np.zeros((len(WksSums._fields), *observed.shape[1:]))
         tally = Tally(WksSums(*sums), np.zeros(sums.shape[1:], int))
         done, going = 0, np.ones(sums.shape[1:], bool)
+        first = _FIRST_CHECKPOINT if sequential else permutations
         while done < permutations and going.any():
-            stop = min(
-                max(2 * done, _FIRST_CHECKPOINT) if sequential else permutations, permutations
-            )
-            kept = going.any(axis=1)
+            stop = min(max(2 * done, first), permutations)
+            kept = going[:, 0] | going[:, 1]
             problem = self.problem.only(kept)
             # Most pathways stop early, so at first only the next round's work is certain.
             certain = stop if done < _LONG_RUN and sequential else permutations
@@ -121,8 +120,8 @@ def enrichment_table(scores: GeneScores, observed: np.ndarray, tally: Tally | No
         deviation = np.sqrt(np.maximum(square - mean**2, 0))
         # A null that varies only by rounding has no scale.
         varies = deviation > np.maximum(TIE * tail, 1e-7 * np.abs(mean))
-        z[varies] = mean[varies] / deviation[varies]
-        order = np.lexsort((-comparable(np.where(varies, z, 0)), p[:, 0]))
+        z[varies] = comparable(mean[varies] / deviation[varies])
+        order = np.lexsort((-np.where(varies, z, 0), p[:, 0]))
     top_gene, top_gene_share = scores.top_genes()
     table = pd.DataFrame(
         {

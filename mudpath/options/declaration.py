@@ -121,7 +121,7 @@ class Options:
     seed: Annotated[int, Setting("One seed gives one answer, on any backend.", -(2**64), 2**64)] = 0
     backend: Annotated[
         Literal["auto", "numpy", "cuda"],
-        Setting("auto takes the GPU when one works.", changes_result=False),
+        Setting("auto takes a GPU for work that it would finish sooner.", changes_result=False),
     ] = "auto"
     threads: Annotated[
         int | None, Setting("CPU threads.  [default: all cores]", 1, 4096, changes_result=False)

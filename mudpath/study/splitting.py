@@ -124,7 +124,7 @@ def _kept(draw: Draw) -> Draw:
 
 
 @cache
-def _machine(choice: str, threads: int) -> Machine:
+def _machine(choice: Any, threads: int) -> Machine:
     return Machine(Options(backend=choice, threads=threads))
 
 

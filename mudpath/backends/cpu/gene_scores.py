@@ -6,8 +6,8 @@ import numpy as np
 
 from mudpath.backends.cpu.bits import below, philox
 from mudpath.backends.cpu.compilation import compiled
-from mudpath.backends.cpu.lanes import to_bits, where
-from mudpath.backends.cpu.rows import LANES, each, empty_rows, exp, from_bits, put, row
+from mudpath.backends.cpu.lanes import from_bits, to_bits, where
+from mudpath.backends.cpu.rows import LANES, each, empty_rows, exp, put, row
 from mudpath.backends.interface.permutations import WksProblem
 
 
@@ -61,7 +61,9 @@ def gene_rows(problem: WksProblem, spare: int = 0) -> tuple[GeneRows, GraphRows]
     )
     scores.factor[genes:] = scores.interaction[problem.node_start[-1] :] = 0
     return scores, GraphRows(
-        *(empty_rows(nodes) for _ in range(3)),
+        hit=empty_rows(nodes),
+        both=empty_rows(nodes),
+        passing=empty_rows(nodes),
         mutations=np.empty(nodes),
         near=np.empty(nodes + 1, np.uint32),
         last_cell=np.empty(len(problem.tumour_start) - 1, np.uint32),
@@ -135,13 +137,13 @@ def _interaction_factors(problem: WksProblem, scores: GeneRows, graph: GraphRows
                 lanes = np.uint32(lanes | scores.harmful_lanes[by_gene[index]])
                 if index + 1 < end and problem.tumour[by_gene[index + 1]] == tumour:
                     continue
-                own += where(from_bits(lanes), 1, 0)
+                own += where(from_bits(lanes, own), 1, 0)
                 cell = last_cell[tumour]
                 used += 1
                 cells[used, 0], cells[used, 1], cells[used, 2] = node, lanes, cell
                 last_cell[tumour] = used
                 while cell:
-                    other, shared = cells[cell, 0], from_bits(np.uint32(lanes & cells[cell, 1]))
+                    other, shared = cells[cell, 0], from_bits(lanes & cells[cell, 1], own)
                     put(both, other, row(both, other) + where(shared, 1, 0))
                     cell = cells[cell, 2]
                 lanes = np.uint32(0)

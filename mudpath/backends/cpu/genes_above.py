@@ -4,7 +4,7 @@ Genes are dealt into buckets by the leading bits of their scores. A level is the
 buckets and below all earlier ones, and one or two vector comparisons settle its own.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,10 +47,10 @@ def counting(genes: int, levels: int, buckets: Buckets) -> Counting:
         scaled=np.empty(genes),
         bucket=np.empty(genes, np.uint32),
         level_bucket=np.empty(levels, np.uint32),
-        start=np.empty(buckets.count + 2, np.uint32),
+        start=np.empty(buckets.number + 2, np.uint32),
         dealt=np.zeros(genes + _AT_ONCE),
-        last_level=np.empty(buckets.count + 2),
-        last_count=np.empty(buckets.count + 2, np.uint32),
+        last_level=np.empty(buckets.number + 2),
+        last_count=np.empty(buckets.number + 2, np.uint32),
     )
 
 
@@ -92,8 +92,8 @@ def count_genes_above(
 
 @inlined
 def _bucket_of(score: float, buckets: Buckets) -> int:
-    place = (buckets.top - np.float64(score).view(np.int64)) >> buckets.shift
-    return min(max(place, 0), buckets.count - 1) + (score == 0)
+    place: Any = (buckets.top - np.float64(score).view(np.int64)) >> buckets.shift
+    return min(max(place, 0), buckets.number - 1) + (score == 0)
 
 
 @compiled

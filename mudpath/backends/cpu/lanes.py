@@ -179,12 +179,23 @@ def to_bits(typing: Any, condition: Any) -> Any:
     return types.uint64(condition), generate
 
 
+@intrinsic
+def from_bits(typing: Any, bits: Any, like: Any) -> Any:
+    """The low bits of an integer, as a condition on lanes such as `like`."""
+    lanes = Lanes(types.boolean, like.count)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(builder.trunc(values[0], ir.IntType(like.count)), lanes.vector)
+
+    return lanes(types.uint64, like), generate
+
+
 def _among(*kinds: Any) -> Lanes | None:
     return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
 
 
 def _define(operation: Callable[..., Any], build: Callable[..., Any], compares: bool) -> None:
-    """Lowered in place: an overload would be one more function to compile for each pair of types."""
+    """Lowered in place: an overload would be another function to compile for each pair of types."""
 
     def result(left: Any, right: Any) -> Lanes | None:
         lanes = _among(left, right)

@@ -67,17 +67,6 @@ def each(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def from_bits(typing: Any, bits: Any) -> Any:
-    """A row of booleans from the low bits of an integer."""
-    flags = Lanes(types.boolean, LANES)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.trunc(values[0], ir.IntType(LANES)), flags.vector)
-
-    return flags(types.uint64), generate
-
-
-@intrinsic
 def exp(typing: Any, lanes: Any) -> Any:
     """To the last digit or so, for arguments up to 700. Under -708 it is 0."""
 

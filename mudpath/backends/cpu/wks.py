@@ -96,7 +96,7 @@ class HostWks:
             levels,
             counting(genes, len(levels), self._buckets),
             empty_rows(lists * len(levels), np.float32),
-            Members(*(empty_rows(most) for _ in range(6)), above=empty_rows(most, np.float32)),
+            Members._make(empty_rows(most, kind) for kind in [np.float64] * 6 + [np.float32]),
         )
 
 

@@ -61,7 +61,7 @@ class Device:
         return max(0, self.shared_limit - self._load(kernel)[0].shared_size_bytes)
 
     def block_size(self, kernel: str, items: int | None = None) -> int:
-        """The threads in `kernel`'s `__launch_bounds__`, or the warps that `items` fill if fewer."""
+        """The threads in `kernel`'s `__launch_bounds__`, or fewer if `items` need fewer."""
         self._load(kernel)
         most = self._block_sizes[kernel]
         return most if items is None else min(most, WARP * max(1, -(-int(items) // WARP)))

@@ -108,8 +108,8 @@ class DeviceWks:
         self._count_scratch = Scratch(
             device,
             _COUNT,
-            start_scratch=(self._buckets.count + 1, np.int32),
-            mixed_scratch=(self._buckets.count // 32 + 1, np.uint32),
+            start_scratch=(self._buckets.number + 1, np.int32),
+            mixed_scratch=(self._buckets.number // 32 + 1, np.uint32),
             dealt_scratch=(genes, np.float64),
         )
         # An odd number of words puts the lanes' stretches in different banks.
@@ -164,7 +164,7 @@ class DeviceWks:
             tie=TIE,
             top=self._buckets.top,
             shift=self._buckets.shift,
-            bucket_count=self._buckets.count,
+            bucket_count=self._buckets.number,
             above=above,
             rank=rank,
             ranked=ranked,

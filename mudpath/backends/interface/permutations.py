@@ -100,12 +100,12 @@ def list_levels(problem: WksProblem) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Buckets(NamedTuple):
-    """A score's bucket is (top - its bits) >> shift, kept within the count: a logarithmic scale.
+    """A score's bucket is (top - its bits) >> shift, kept within their number: a logarithmic scale.
     It decides only how fast genes are counted, never what is found."""
 
     top: int
     shift: int
-    count: int
+    number: int
 
     @classmethod
     def of(cls, problem: WksProblem) -> "Buckets":
