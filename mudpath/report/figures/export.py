@@ -20,8 +20,8 @@ PRINT_DPI = 300
 _UNSEEN = 900
 """A lone pixel may be off by 30 of 255, and 100 pixels of one colour by 9."""
 
-_WIDER_FONT, _SHORT_LABEL = 0.2, 6
-"""DejaVu Sans and Verdana, which stand in for Arial, are up to a fifth wider; bold, twice that."""
+_WIDER_FONT, _SHORT_LABEL = 0.25, 6
+"""DejaVu Sans and Verdana, which stand in for Arial, are up to a quarter wider; bold, twice that."""
 
 _FRAME = re.compile(r'width="[^"]*" height="[^"]*" viewBox="[^"]*"')
 _PATH_DATA = re.compile(r'<path[^>]*? d="[^"]*"')
