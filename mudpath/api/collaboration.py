@@ -4,7 +4,7 @@ from mudpath.api.public import public
 from mudpath.api.result import Presented
 from mudpath.collaboration import analysis
 from mudpath.collaboration.results import Collaboration, Enrichment
-from mudpath.io.cohort import read_cohort, reader_for, with_subtypes
+from mudpath.io.cohort import read_cohort, reader_for
 from mudpath.machine import Machine
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
 from mudpath.report.collaboration.summary import collaboration_summary
@@ -80,7 +80,12 @@ def read_inputs(options: EnrichOptions, machine: Machine) -> analysis.Inputs:
     with machine.timed("read"):
         reader = reader_for(options)
         cohort = read_cohort(
-            reader, options, mutations=options.mutations, impact_column=options.impact_column
+            reader,
+            options,
+            mutations=options.mutations,
+            impact_column=options.impact_column,
+            subtypes=options.subtypes,
+            subtype_column=options.subtype_column,
         )
         lengths = coverage = None
         if options.lengths is not None:
@@ -90,6 +95,5 @@ def read_inputs(options: EnrichOptions, machine: Machine) -> analysis.Inputs:
         pathways = reader.pathways(
             options.pathways, network=options.network, all_maps=options.all_maps
         )
-        cohort = with_subtypes(reader, cohort, options.subtypes, options.subtype_column)
         reader.require_shared_genes(pathways, cohort.mutations.genes, "the mutations")
     return analysis.Inputs(cohort, pathways, lengths, coverage)

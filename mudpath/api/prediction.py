@@ -7,7 +7,7 @@ from mudpath.api.result import Presented
 from mudpath.data import COPY_NUMBER, Cohort
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io.cohort import read_cohort, reader_for, with_subtypes
+from mudpath.io.cohort import read_cohort, reader_for
 from mudpath.io.files import expanded
 from mudpath.io.model_file import FILE_NAME, read_model
 from mudpath.io.reader import Reader
@@ -93,9 +93,7 @@ def contrast(options: ContrastOptions) -> ContrastResult:
     """
     machine = Machine(options)
     with machine.timed("read"):
-        reader = reader_for(options)
-        cohort, assayed = _read(reader, options)
-        cohort = with_subtypes(reader, cohort, options.subtypes, options.subtype_column)
+        cohort, assayed = _read(reader_for(options), options)
     with machine.timed("contrast"):
         found = contrast_subtypes(assayed, cohort, options)
     return ContrastResult.of(found, options, machine)
@@ -103,8 +101,15 @@ def contrast(options: ContrastOptions) -> ContrastResult:
 
 def _read(reader: Reader, options: NewTumourOptions) -> tuple[Cohort, Assay]:
     model = _model(options.model, reader.log)
+    contrast = options if isinstance(options, ContrastOptions) else None
     cohort = read_cohort(
-        reader, options, mutations=options.mutations, matrices={COPY_NUMBER: options.cnv}
+        reader,
+        options,
+        mutations=options.mutations,
+        matrices={COPY_NUMBER: options.cnv},
+        subtypes=contrast.subtypes if contrast else None,
+        subtype_column=contrast.subtype_column if contrast else None,
+        independent=contrast is not None,
     )
     panel = None if options.panel is None else reader.gene_list(options.panel, role="panel")
     return cohort, assay(model, cohort, panel)

@@ -51,7 +51,7 @@ def score(options: ScoreOptions) -> ScoreResult:
     """
     machine = Machine(options)
     with machine.timed("read"):
-        reader = reader_for(options)
+        reader = reader_for(options, all_samples=options.all_samples)
         cohort = read_cohort(reader, options, expression=options.expression)
         assert cohort.expression is not None
         pathways = reader.pathways(options.pathways, all_maps=options.all_maps)

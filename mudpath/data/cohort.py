@@ -1,7 +1,7 @@
 """All that is known of a cohort's tumours."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import pandas as pd
@@ -34,9 +34,11 @@ class Cohort:
     scores: pd.DataFrame | None = None
     """Pathways x tumours, where activity came ready scored."""
     clinical: pd.DataFrame
-    """Tumours x columns, as text; NaN where a value is missing."""
+    """Tumours x columns: float64 where all values are numbers, else text; NaN where missing."""
     subtypes: pd.Series | None = None
     """The label of each tumour that has one."""
+    bands: pd.Series = field(default_factory=lambda: pd.Series(dtype=str))
+    """The cytogenetic band, such as 7p11.2, of each gene for which an input gives it."""
     gene_names: GeneNames
     log: InputLog
     """What was dropped, merged or renamed. Analyses add to it."""

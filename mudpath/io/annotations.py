@@ -1,9 +1,7 @@
-"""The small tables: facts about tumours (subtypes, folds, lists) and genes (lengths, lists)."""
+"""The small tables: lists of tumours and of genes, and genes' lengths and coverage."""
 
 import os
 import re
-import unicodedata
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +10,15 @@ import pandas as pd
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
+from mudpath.io.choices import Choices
 from mudpath.io.files import File, expanded, gather, one_file
-from mudpath.io.genes import GeneMatcher, gene_columns, gene_labels
-from mudpath.io.matrices import read_by_gene
-from mudpath.io.table import FrameTable, Table, open_table, table_of
-from mudpath.io.tumours import match_tumours, require_overlap, tumour_of
+from mudpath.io.gene_labels import gene_columns, gene_labels
+from mudpath.io.genes import GeneMatcher
+from mudpath.io.matrices import MatrixReader
+from mudpath.io.table import FrameTable, Table, is_packed_table, open_table, table_of
+from mudpath.io.tumours import require_overlap
 from mudpath.wording import counted, examples
 
-_NO_LABEL = {"notapplicable", "notavailable"}
 _PLACEHOLDERS = {"x", "v1", "0", "id", "name", "value"}
 """What R and pandas call a column that has no name."""
 
@@ -28,8 +27,13 @@ def open_list(source: Any, log: InputLog, role: str) -> Table:
     """A table, or a cBioPortal case list or gene panel: `key: value` lines, one with the names."""
     if not isinstance(source, str | os.PathLike):
         return open_table(source.array if isinstance(source, pd.Series) else source, log, role)
-    file = one_file(source, log)
-    if b"stable_id:" in file.start():
+    return list_table(one_file(source, log))
+
+
+def list_table(file: File) -> Table:
+    if not is_packed_table(file) and re.search(
+        rb"(?m)^(stable_id|case_list_ids):", file.as_utf8.start(2048)
+    ):
         for line in file.lines():
             field, _, names = line.partition(":")
             if field.strip() in ("case_list_ids", "gene_list"):
@@ -54,98 +58,19 @@ def read_samples(table: Table) -> Samples:
     return Samples(names, column is None and is_odd)
 
 
-def read_subtypes(table: Table, tumours: pd.Index, column: str | None, log: InputLog) -> pd.Series:
-    found = table.find(columns.SUBTYPE) if column is None else table.named(column)
-    if found is None:
-        found = _second_of_two(table, "column `subtype`; name one with --subtype-column")
-    labels = _by_tumour(table, found, tumours, log)
-    labels = labels[~labels.map(columns.key).isin(_NO_LABEL)]
-    if not labels.index.isin(tumours).any():
-        raise MudpathError(
-            f"{table.name}: column {table.columns[found]!r} is blank for every tumour in the data."
-        )
-    kept = labels[tumours[tumours.isin(labels.index)]]
-    unlabelled = tumours.difference(kept.index)
-    log.record(table.name, "tumour", unlabelled, "dropped", "it has no subtype")
-    log.record(table.name, "tumour", labels.index.difference(tumours), "skipped", "not in the data")
-    unused = sorted(set(labels) - set(kept))
-    log.record(table.name, "subtype", unused, "skipped", "none of its tumours is in the data")
-    sizes = examples((f"{name} {size:,}" for name, size in sorted(kept.value_counts().items())), 8)
-    if unused:
-        log.remark(f"No tumour in the data is {examples(unused)}.")
-    labelled = f"{len(kept):,} of {counted(len(tumours), 'tumour')} labelled"
-    log.describe("subtypes", table.name, f"{labelled}: {sizes}")
-    return kept.rename("subtype")
-
-
-def read_folds(table: Table, tumours: pd.Index, log: InputLog) -> pd.Series:
-    found = table.find(columns.FOLD)
-    found = _second_of_two(table, "column `fold`") if found is None else found
-    labels = _by_tumour(table, found, tumours, log)
-    if len(absent := tumours.difference(labels.index)):
-        raise MudpathError(
-            f"{table.name} gives no fold for {counted(len(absent), 'tumour')}: {examples(absent)}."
-        )
-    names = sorted(set(labels[tumours]), key=lambda name: (len(name), name))
-    if len(names) < 2:
-        raise MudpathError(f"{table.name} puts all tumours in one fold. At least two are needed.")
-    log.describe("folds", table.name, f"{len(names):,}")
-    return labels[tumours].map({name: n for n, name in enumerate(names)}).rename("fold")
-
-
-def _second_of_two(table: Table, otherwise: str) -> int:
-    if len(table.columns) != 2 and len(table.content) != 2:
-        raise table.lacks(otherwise)
-    return table.content[-1] if table.content else 1
-
-
-def _one_spelling(labels: list[str], source: str, log: InputLog) -> list[str]:
-    """Labels that differ only in case or spacing, or as 2 and 2.0 do, are one: the commonest."""
-    commonest: dict[str, str] = {}
-    spelling = {}
-    for label, _ in sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0])):
-        plain = re.sub(r"\s|(?<=\d)\.0$", "", unicodedata.normalize("NFKC", label).casefold())
-        spelling[label] = commonest.setdefault(plain, label)
-    changed = {label: f"with {chosen}" for label, chosen in spelling.items() if label != chosen}
-    log.record(source, "label", changed, "merged", changed.values())
-    if changed:
-        log.remark(f"Merged other spellings of a label: {examples(changed)}.")
-    return [spelling[label] for label in labels]
-
-
-def _by_tumour(table: Table, column: int, tumours: pd.Index, log: InputLog) -> pd.Series:
-    """A column's labels by tumour, under whichever column of names fits the data best."""
-    candidates = [
-        c for c in (*table.find_all(columns.TUMOUR), *table.content[:1], 0) if c != column
-    ]
-    if not candidates:
-        raise table.lacks("column that names the tumours, such as `sample`")
-    cohort = set(tumours.tolist())
-    if tumour_of(table.columns[candidates[0]]) in cohort:
-        table.assume_no_header()
-    table.require_rows()
-    labels, *namings = table.strings(column, *candidates)
-    names = max(namings, key=lambda names: len(cohort.intersection(map(tumour_of, names))))
-    matched = match_tumours(names, table.name, log)
-    require_overlap({"the data": cohort, table.name: set(matched.values())})
-    found: dict[str, str] = {}
-    for name, label in zip(names, _one_spelling(labels, table.name, log), strict=True):
-        tumour = matched.get(name)
-        if tumour and label and found.setdefault(tumour, label) != label and tumour in cohort:
-            raise MudpathError(
-                f"{table.name} lists {tumour} as both {found[tumour]!r} and {label!r}. Keep one."
-            )
-    return pd.Series(found, dtype=str)
-
-
 def read_lengths(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Series:
     names, column = gene_columns(table) or table.content[:1], table.find(columns.LENGTH)
     if column is None:
         like = [c for c, name in enumerate(table.keys) if "length" in name]
         like = like or (table.content[1:] if len(table.content) == 2 else [])
         if len(like) != 1:
-            raise table.lacks("column `length`")
+            raise table.lacks("column `length`", "length")
         column = like[0]
+    if column in names:
+        has_lengths = table.keys[column] in columns.LENGTH
+        raise table.lacks(
+            *(("column `gene`", "gene") if has_lengths else ("column `length`", "length"))
+        )
     if cells.is_number(table.columns[column]) and table.keys[names[0]] not in columns.KNOWN:
         table.assume_no_header()
     text, values = table.read(names, [column])
@@ -172,14 +97,15 @@ def read_lengths(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Series:
 
 
 def read_coverage(
-    source: Any, tumours: pd.Index, genes: GeneMatcher, log: InputLog
+    source: Any, tumours: pd.Index, choices: Choices, matrices: MatrixReader
 ) -> pd.DataFrame:
+    log = matrices.log
     if isinstance(source, str | os.PathLike) and expanded(source).is_dir():
         files = gather(source, log, lambda name: name.endswith(".covg"))
         table: Table = FrameTable(str(source), pd.concat(map(_music_rows, files)))
     else:
-        table = open_table(source, log, "coverage")
-    frame = read_by_gene(table, genes, log)
+        table = open_table(source, log, "coverage").choose(choices)
+    frame = matrices.by_gene(table)
     shared = require_overlap({"the data": tumours.tolist(), table.name: frame.columns.tolist()})
     values = frame.to_numpy()
     if np.nanmin(values) < 0 or np.nanmax(values) <= 100:  # A fraction or a percentage.
@@ -236,7 +162,9 @@ def _only_column(table: Table, what: str) -> int:
     """The column of a plain list, whose first line is a name unless it is a placeholder."""
     column = table.content[0] if table.content else 0
     if len(table.content) > 1 and table.columns[column]:
-        raise table.lacks(f"{what} column, such as `{'gene' if what == 'gene' else 'sample'}`")
+        raise table.lacks(
+            f"{what} column, such as `{'gene' if what == 'gene' else 'sample'}`", what
+        )
     if table.columns[column] and table.keys[column] not in _PLACEHOLDERS:
         table.assume_no_header()
     return column

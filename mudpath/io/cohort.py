@@ -1,28 +1,36 @@
 """The one place where a command's inputs become a `Cohort`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import pandas as pd
 
 from mudpath.data import COPY_NUMBER, KINDS, Alterations, Cohort, Source
 from mudpath.data.gaps import fill_gaps, measured_tumours
+from mudpath.data.kinds import FEATURE
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.reader import Reader
-from mudpath.options.cohort import AlterationOptions, CohortOptions
+from mudpath.options.cohort import AlterationOptions, CohortOptions, ExpressionOptions
 from mudpath.options.sources import Labels, Sources
 from mudpath.progress import no_progress
 from mudpath.wording import counted, examples
 
-_MATRIX_READERS: dict[str, Callable[[Reader, Source], pd.DataFrame]] = {
-    COPY_NUMBER: Reader.copy_number,
+_MATRIX_READERS: dict[str, Callable[[Reader, Source, AlterationOptions], pd.DataFrame]] = {
+    COPY_NUMBER: lambda reader, source, options: reader.copy_number(source, options.gene_positions),
+    FEATURE: lambda reader, source, _: reader.features(source),
 }
 """For each kind of alteration but mutations."""
 
 
-def reader_for(options: CohortOptions) -> Reader:
-    return Reader(options.gene_table, options.progress or no_progress)
+def reader_for(options: CohortOptions, *, all_samples: bool = False) -> Reader:
+    """`all_samples` keeps normals and every sample of a patient, under their own names."""
+    return Reader(
+        options.gene_table,
+        options.progress or no_progress,
+        columns=options.columns or (),
+        patient_column=options.patient_column,
+        all_samples=all_samples,
+    )
 
 
 def read_cohort(
@@ -34,15 +42,22 @@ def read_cohort(
     mutations: Sources | None = None,
     impact_column: str | None = None,
     matrices: Mapping[str, Source | None] | None = None,
+    subtypes: Labels | None = None,
+    subtype_column: str | None = None,
+    independent: bool = True,
 ) -> Cohort:
     """Read whichever inputs are given. `matrices` are the other alterations, by kind.
 
     With activity (`expression` or `scores`) to explain, the cohort is the tumours that all inputs
     share, and has no gaps. Without, it is the sequenced tumours, whatever else they lack.
+
+    It has one sample a patient, so that no test, shuffle or fold need allow for several, unless
+    nothing is tested and they need not be `independent`. Without `subtypes`, each label is `all`.
     """
     activity = {}
     if expression is not None:
-        activity["expression"] = reader.expression(expression)
+        assert isinstance(options, ExpressionOptions)
+        activity["expression"] = reader.expression(expression, options.layer)
     if scores is not None:
         activity["scores"] = reader.scores(scores)
     sides = {name: matrix.columns for name, matrix in activity.items()}
@@ -54,12 +69,13 @@ def read_cohort(
             samples=options.samples,
             impact_column=impact_column,
             pass_only=options.pass_only,
+            keep_germline=options.keep_germline,
         )
         sides["mutations"] = calls.tumours
     by_kind = {
-        kind: _MATRIX_READERS[kind](reader, source)
+        kind: _MATRIX_READERS[kind](reader, source, options)
         for kind, source in (matrices or {}).items()
-        if source is not None
+        if source is not None and isinstance(options, AlterationOptions)
     }
     if activity and (calls or by_kind):
         tumours, by_kind = _complete(reader, sides, by_kind)
@@ -68,25 +84,30 @@ def read_cohort(
     else:
         tumours = next(iter([*sides.values(), *(matrix.columns for matrix in by_kind.values())]))
         by_kind = {kind: _sequenced(by_kind[kind], kind, tumours, reader.log) for kind in by_kind}
-    return Cohort(
+    clinical, labels = pd.DataFrame(index=tumours), pd.Series("all", index=tumours)
+    if options.clinical is not None:
+        clinical = reader.clinical(options.clinical, tumours)
+    if subtypes is not None:
+        labels = reader.subtypes(subtypes, tumours, subtype_column).sort_index()
+    cohort = Cohort(
         tumours=tumours,
-        patients=tumours.to_series(),
+        patients=reader.patients_of(tumours, calls),
         alterations=Alterations(tumours, calls, by_kind),
         expression=activity.get("expression"),
         scores=activity.get("scores"),
-        clinical=pd.DataFrame(index=tumours),
+        clinical=clinical,
+        subtypes=labels,
+        bands=reader.genes.bands,
         gene_names=reader.genes,
         log=reader.log,
     )
-
-
-def with_subtypes(
-    reader: Reader, cohort: Cohort, source: Labels | None, column: str | None
-) -> Cohort:
-    """With the labels of those tumours that have one. Without a source, each is `all`."""
-    if source is None:
-        return replace(cohort, subtypes=pd.Series("all", index=cohort.tumours))
-    return replace(cohort, subtypes=reader.subtypes(source, cohort.tumours, column).sort_index())
+    if cohort.patients.is_unique:
+        return cohort
+    if independent and not reader.tumours.all_samples:
+        return cohort.of_tumours(reader.patients.one_sample_each(cohort.patients, labels.index))
+    samples = counted(len(tumours), "sample")
+    reader.log.tell(f"Patients: {cohort.patients.nunique():,}, with {samples}, all of them kept.")
+    return cohort
 
 
 def _complete(

@@ -22,7 +22,7 @@ import pyarrow.csv
 from mudpath.errors import MudpathError
 from mudpath.io import cells, limits
 from mudpath.io.files import File, not_text
-from mudpath.io.layout import trim
+from mudpath.io.layout import split_at_tabs, trim
 from mudpath.wording import counted
 
 BLOCK_BYTES = 2**22
@@ -126,11 +126,11 @@ class Body:
         """The wanted columns as text, and how many rows lacked their last cells."""
         width, kept = len(self.header), []
         short_rows, strays, is_short = 0, 0, False
-        for line, row in self._rows(offset, block):
+        for line, row in self._rows(offset, block, wanted):
             is_short = 1 < len(row) < width
             if len(row) != width:
                 strays += len(row) == 1
-                is_note = not trim(row) or row[0].startswith("#")
+                is_note = not trim(row) or row[0].startswith(("#", "!"))
                 # In a matrix, a lost cell would hand each later value to the wrong tumour.
                 is_faulty = len(trim(row)) > width or (is_short and len(self.numeric) > 1)
                 if (is_faulty and not is_note) or strays > _MOST_STRAY_LINES:
@@ -155,19 +155,29 @@ class Body:
             raise not_text(self.file.name) from None
         return pa.table(columns, names=[str(column) for column in wanted]), short_rows
 
-    def _rows(self, offset: int, block: bytearray) -> Iterator[tuple[int, list[str]]]:
+    def _rows(
+        self, offset: int, block: bytearray, wanted: list[int]
+    ) -> Iterator[tuple[int, list[str]]]:
         lines = list(io.StringIO(block.decode("utf-8", "surrogateescape"), newline=None))
-        reader = csv.reader(lines, delimiter=self.delimiter)
-        line = 0
-        for row in reader:
-            spanned = lines[line : reader.line_num]
-            are_rows = (text.count(self.delimiter) >= len(self.header) - 1 for text in spanned[:2])
-            if len(spanned) > 1 and (all(are_rows) or '"' not in spanned[-1]):
+        width, line = len(self.header), 0
+        while line < len(lines):
+            rest = map(lines.__getitem__, range(line, len(lines)))
+            reader = csv.reader(rest, delimiter=self.delimiter)
+            row = next(reader)
+            spanned = lines[line : line + reader.line_num]
+            are_rows = all(text.count(self.delimiter) >= width - 1 for text in spanned[:2])
+            is_open = len(spanned) > 1 and (are_rows or '"' not in spanned[-1])
+            # Tabs need no quoting, so most programs write a quotation mark as any other character.
+            is_whole = self.delimiter == "\t" and spanned[0].count("\t") == width - 1
+            if is_whole and (is_open or (len(row) < width and len(spanned) == 1)):
+                row, spanned = split_at_tabs(spanned[0]), spanned[:1]
+                is_open = any(row[column].startswith('"') for column in wanted)
+            if is_open:
                 raise MudpathError(
                     f"{self._at(offset, line)} opens a quotation mark and does not close it."
                 )
             yield line, row
-            line = reader.line_num
+            line += len(spanned)
 
     def _numbers(self, table: pa.Table) -> np.ndarray:
         rows = table.num_rows

@@ -34,6 +34,23 @@ class Draft:
         ]
         return cls(name, name, format, list(index), edges)
 
+    def expand(self, members: Mapping[str, list[str]]) -> None:
+        """Put the `members` of each label that has several in its place, with its edges."""
+        if members.keys().isdisjoint(self.labels):
+            return
+        places = [[place] for place in range(len(self.labels))]
+        for place, label in enumerate(list(self.labels)):
+            if label in members:
+                self.labels[place], *others = members[label]
+                places[place] += (self.add(other, self.positions.get(place)) for other in others)
+        if self.edges is not None:
+            edges = np.array(self.edges, dtype=np.int64).reshape(-1, 2)
+            is_several = np.array([len(each) > 1 for each in places])[edges].any(axis=1)
+            further = [
+                (i, j) for a, b in edges[is_several].tolist() for i in places[a] for j in places[b]
+            ]
+            self.edges = np.concatenate([edges, np.array(further, dtype=np.int64).reshape(-1, 2)])
+
     def matched(self, gene_of: Mapping[str, str]) -> Pathway:
         found = list(map(gene_of.__getitem__, self.labels))
         genes = tuple(sorted(set(found) - {""}))

@@ -12,14 +12,16 @@ _TERMS = {
     "frameshift": """
         Frame_Shift_Del Frame_Shift_Ins Frame_Shift Frame_Shift_Indel Indel frameshift
         frameshift_deletion frameshift_insertion frameshift_substitution
-        frameshift_block_substitution
+        frameshift_block_substitution Deletion-Frameshift Insertion-Frameshift Complex-frameshift
+        frameshift_elongation frameshift_truncation
     """,
     "nonsense": """
         Nonsense_Mutation Nonsense Nonstop_Mutation Nonstop Read_Through Translation_Start_Site
         Start_Codon_SNP Start_Codon_DNP Start_Codon_ONP Start_Codon_Del Start_Codon_Ins
         Stop_Codon_Del Stop_Codon_Ins Truncating
         stop_gained stop_lost start_lost initiator_codon transcript_ablation exon_loss
-        stopgain stoploss startloss stopgain_SNV stoploss_SNV
+        stopgain stoploss startloss stopgain_SNV stoploss_SNV Substitution-Nonsense
+        Nonstop_extension
     """,
     "splice": """
         Splice_Site Splice_Site_SNP Splice_Site_DNP Splice_Site_ONP Splice_Site_Del Splice_Site_Ins
@@ -29,16 +31,17 @@ _TERMS = {
         In_Frame_Del In_Frame_Ins In_Frame In_Frame_Indel inframe_insertion inframe_deletion
         disruptive_inframe_insertion disruptive_inframe_deletion conservative_inframe_insertion
         conservative_inframe_deletion protein_altering nonframeshift_deletion
-        nonframeshift_insertion
+        nonframeshift_insertion Deletion-In_frame Insertion-In_frame Complex-deletion_inframe
+        Complex-insertion_inframe
     """,
     "missense": """
         Missense_Mutation Missense rare_amino_acid conservative_missense non_conservative_missense
         non_synonymous_coding nonsynonymous nonsynonymous_SNV nonframeshift_substitution
-        nonframeshift_block_substitution
+        nonframeshift_block_substitution Substitution-Missense Complex-compound_substitution
     """,
     "silent": """
         Silent Silent_Mutation synonymous synonymous_SNV synonymous_coding stop_retained
-        start_retained
+        start_retained Substitution-coding_silent
     """,
     "other": """
         Intron 3'UTR 5'UTR 3'Flank 5'Flank RNA lincRNA IGR Splice_Region Targeted_Region
@@ -51,7 +54,8 @@ _TERMS = {
         feature_truncation transcript_amplification TFBS_ablation TFBS_amplification
         regulatory_region_ablation regulatory_region_amplification sequence_feature
         intronic UTR3 UTR5 upstream downstream ncRNA ncRNA_exonic ncRNA_intronic ncRNA_splicing
-        ncRNA_UTR3 ncRNA_UTR5 startgain
+        ncRNA_UTR3 ncRNA_UTR5 startgain non_coding_transcript structural_interaction
+        protein_protein_contact
     """,
 }
 CONSEQUENCES = ("", *reversed(_TERMS))

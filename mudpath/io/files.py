@@ -13,8 +13,12 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+
+import charset_normalizer
 
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
@@ -29,6 +33,21 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _COMPRESSED = re.compile(r"\.(gz|bgz|bz2|xz)$", re.IGNORECASE)
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_EXAMINED_BYTES = 2**22
+_NOT_ASCII = bytes(range(128, 256))
+_NO_TABLES = {
+    rb"\xd0\xcf\x11\xe0": "an old or locked Excel file. Save it as .xlsx or CSV",
+    rb"\x89HDF": "an HDF5 file. Only a matrix or a clinical table can come from an .h5ad file",
+    rb"RD[XAB]\d\n|[XB]\n\x00": "an R object. In R, save the table with write.table()",
+    rb"\x80[\x02-\x05]": "a Python pickle. Pass the data frame itself, or save it as Parquet",
+    rb"ARROW1": "a Feather file. Save it as Parquet",
+    rb"%PDF-": "a PDF document. Get the table as text or .xlsx",
+    rb"BAM\x01|CRAM[\x01-\x04]": "a file of reads, from which nothing has been called or counted",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!": "packed in a way that mudpath cannot undo. Unpack it",
+    rb"version https://git-lfs": "only Git LFS's pointer to the data. Run `git lfs pull`",
+    rb"(?i)\s*<(!doctype html|html)": "a web page. Download the file that it links to",
+}
 
 
 @dataclass(frozen=True)
@@ -41,11 +60,11 @@ class File:
     @property
     def suffix(self) -> str:
         """In lower case, and without that of any compression."""
-        return _plain_name(self.name).suffix.lower()
+        return plain_name(self.name).suffix.lower()
 
     @property
     def stem(self) -> str:
-        return _plain_name(self.name).stem
+        return plain_name(self.name).stem
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -66,11 +85,35 @@ class File:
 
     def start(self, size: int = 512) -> bytes:
         with self.open() as stream:
-            return stream.read(size)
+            content = bytearray()  # read(size) would set all that memory aside at once.
+            while block := stream.read(min(size - len(content), _EXAMINED_BYTES)):
+                content += block
+            return bytes(content)
+
+    @cached_property
+    def as_utf8(self) -> "File":
+        """The same text in UTF-8, which Excel does not write unless it is asked to."""
+        start = self.start(_EXAMINED_BYTES)
+        for pattern, problem in _NO_TABLES.items():
+            if re.match(pattern, start):
+                raise MudpathError(f"{self.name} is {problem}.")
+        if len(start) == _EXAMINED_BYTES:  # A cut must not part a character.
+            start = start[: start.rfind(b"\n") // 2 * 2].rstrip(_NOT_ASCII)
+        found = charset_normalizer.from_bytes(
+            start, cp_isolation=list(_ENCODINGS), threshold=inf, preemptive_behaviour=False
+        )
+        possible = {name for match in found for name in match.could_be_from_charset}
+        encoding = next((name for name in _ENCODINGS if name in possible), "utf_8")
+        if encoding == "utf_8":
+            return self
+        content = self.start(limits.ARCHIVE_BYTES + 1)
+        limits.enforce(self.name, len(content), limits.ARCHIVE_BYTES, "bytes that are not UTF-8")
+        self.log.remark(f"Read as {_ENCODINGS[encoding]} text.")
+        return File(self.name, content.decode(encoding, "replace").encode(), self.log)
 
     def lines(self) -> Iterator[str]:
         """Lines of text with their ends, whichever system wrote them."""
-        with self.open() as stream:
+        with self.as_utf8.open() as stream:
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
             while line := text.readline(limits.LINE_BYTES + 1):
                 limits.enforce(self.name, len(line), limits.LINE_BYTES, "characters a line")
@@ -103,7 +146,15 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 def not_text(name: str) -> MudpathError:
     return MudpathError(
-        f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8), or as .xlsx."
+        f"{name} has characters that are not valid in the encoding that it starts in. Save it as "
+        "UTF-8 (in Excel: CSV UTF-8), or as .xlsx."
+    )
+
+
+def not_a_table(name: str) -> MudpathError:
+    return MudpathError(
+        f"{name} holds binary data, or UTF-16 without its byte-order mark. mudpath reads tables as "
+        "text, .xlsx and Parquet."
     )
 
 
@@ -177,7 +228,7 @@ def _choose(
         if not _is_hidden(name):
             visible.append(name)
     visible.sort()
-    chosen = [name for name in visible if wanted(_plain_name(name).name.lower())]
+    chosen = [name for name in visible if wanted(plain_name(name).name.lower())]
     if len(visible) == 1:
         return visible
     if not chosen:
@@ -195,7 +246,7 @@ def _is_hidden(name: str) -> bool:
     return any(part != ".." and part.startswith((".", "__MACOSX", "~$")) for part in parts)
 
 
-def _plain_name(name: str) -> PurePosixPath:
+def plain_name(name: str) -> PurePosixPath:
     return PurePosixPath(_COMPRESSED.sub("", name.replace("\\", "/")))
 
 
@@ -235,7 +286,7 @@ def _untar(file: File, wanted: Callable[[str], bool]) -> list[File]:
             limits.enforce(file.name, seen, limits.FILES, "files")
             limits.enforce(file.name, size, limits.ARCHIVE_BYTES, "unpacked bytes")
             if member.isfile() and not member.issparse() and not _is_hidden(member.name):
-                is_needed = not contents or wanted(_plain_name(member.name).name.lower())
+                is_needed = not contents or wanted(plain_name(member.name).name.lower())
                 stored = archive.extractfile(member) if is_needed else None
                 contents[member.name] = stored.read() if stored else b""
         while stream.read(2**20):  # The compression's own checksum comes last.

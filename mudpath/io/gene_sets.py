@@ -1,5 +1,6 @@
-"""Pathways as text: GMT, SIF, edge lists, and tables of pathway and gene."""
+"""Pathways as text: GMT, GMX, JSON, SIF, edge lists, and tables of pathway and gene."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,12 +10,13 @@ import numpy as np
 
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits
+from mudpath.io.choices import Choices
 from mudpath.io.drafts import Draft
-from mudpath.io.files import File, not_text
-from mudpath.io.genes import gene_columns, gene_labels
+from mudpath.io.files import File, not_a_table, not_text
+from mudpath.io.gene_labels import gene_columns, gene_labels
 from mudpath.io.layout import has_known_name, split, trim
 from mudpath.io.table import Table
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _WIKIPATHWAYS_NAME = re.compile(r"(.*)%WikiPathways[^%]*%(WP\d+)%.*")
 
@@ -42,6 +44,33 @@ def read_gmt(file: File) -> Iterator[Draft]:
             f"{file.name}, line {untabbed[0]} has no tabs. A GMT line is a name, a description "
             "and genes, with tabs between them."
         )
+
+
+def read_gmx(table: Table) -> Iterator[Draft]:
+    """A column for each set. GMX has a row of descriptions below the names."""
+    wanted = [column for column in table.content if table.columns[column]]
+    is_gmx = ".gmx" in table.name.lower()
+    for column, labels in zip(wanted, table.strings(*wanted), strict=True):
+        name = table.columns[column]
+        yield Draft(name, name, "GMX" if is_gmx else "columns", list(filter(None, labels[is_gmx:])))
+
+
+def read_json(file: File) -> Iterator[Draft]:
+    """MSigDB's JSON, or any object that gives each set's list of genes."""
+    content = file.as_utf8.start(limits.JSON_BYTES + 1)
+    limits.enforce(file.name, len(content), limits.JSON_BYTES, "bytes of JSON")
+    try:
+        sets = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise MudpathError(f"{file.name} is not valid JSON: {error}.") from error
+    for name, found in sets.items() if isinstance(sets, dict) else [("", None)]:
+        genes = found.get("geneSymbols", found.get("genes")) if isinstance(found, dict) else found
+        if not isinstance(genes, list) or not all(isinstance(g, str | int) for g in genes):
+            raise MudpathError(
+                f"{file.name} is JSON, but does not give each set's name a list of genes, or "
+                "`geneSymbols` as MSigDB does. Give the sets as a GMT file."
+            )
+        yield Draft(cells.clean(name), cells.clean(name), "JSON", list(map(str, genes)))
 
 
 def read_sif(file: File) -> list[Draft]:
@@ -86,7 +115,7 @@ def _lines(file: File) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(file.lines(), 1):
         limits.enforce(file.name, number, limits.ROWS, "rows")
         if "\0" in line:
-            raise not_text(file.name)
+            raise not_a_table(file.name)
         is_comment = line.startswith("#") and line.rstrip().count("\t") < 2
         if line.strip() and not is_comment:
             yield number, line
@@ -99,7 +128,7 @@ def read_edge_list(table: Table, name: str) -> Draft:
     if not ends:
         ends = table.content[:2]
         if len(ends) < 2:
-            raise table.lacks("two columns of genes, such as `gene1` and `gene2`")
+            raise table.lacks("two columns of genes, such as `gene1` and `gene2`", "gene2")
         if _is_relation(table, ends[1]):
             ends[1] = table.content[2]
         if not has_known_name(table.columns) and table.keys[ends[0]] not in ("v1", "0"):
@@ -119,6 +148,15 @@ def _is_relation(table: Table, column: int) -> bool:
     return all(map(str.islower, relations)) and any(map(str.isupper, genes))
 
 
+def layouts(choices: Choices) -> str:
+    """How to say what a table of pathways is."""
+    return (
+        f"Add {choices.option('sets', 'rows')} for a set to a line as in GMT, "
+        f"{choices.option('sets', 'columns')} for a set to a column, or "
+        f"{choices.option('pathway')},{choices.input}.gene=NAME for a gene to a line."
+    )
+
+
 def read_set_table(table: Table, name: str) -> Iterable[Draft]:
     """One row for each gene of each pathway, as msigdbr and decoupler give; or one edge list."""
     pathway, genes = table.find([*columns.PATHWAY, "set"]), gene_columns(table)
@@ -129,8 +167,10 @@ def read_set_table(table: Table, name: str) -> Iterable[Draft]:
     if pathway is None or not genes:
         if any(len(table.find_all(pair)) == 2 for pair in columns.EDGE_ENDS):
             return [read_edge_list(table, name)]
-        raise table.lacks(
-            "columns `pathway` and `gene`, or `gene1` and `gene2`, and it is not named .gmt or .sif"
+        raise MudpathError(
+            f"{table.name} has no columns `pathway` and `gene`, or `gene1` and `gene2`, and it is "
+            f"not named .gmt or .sif. {layouts(table.choices)} Its columns are: "
+            f"{examples(table.columns, 40)}."
         )
     names, *text = table.read([pathway, *genes])[0]
     members = defaultdict(list)

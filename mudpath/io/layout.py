@@ -10,7 +10,7 @@ from mudpath.errors import MudpathError
 from mudpath.io import limits
 from mudpath.io.cells import is_number
 from mudpath.io.columns import KNOWN, key
-from mudpath.io.files import File, not_text
+from mudpath.io.files import File, not_a_table, not_text
 
 _LINES = 40
 _CHARACTERS = 2**21
@@ -58,7 +58,14 @@ def split(line: str, delimiter: str) -> list[str]:
     line = line.rstrip("\n")
     if '"' not in line:
         return line.split(delimiter)
-    return next(csv.reader([line], delimiter=delimiter))
+    row = next(csv.reader([line], delimiter=delimiter))
+    is_stray = delimiter == "\t" and line.count('"') % 2
+    return split_at_tabs(line) if is_stray else row
+
+
+def split_at_tabs(line: str) -> list[str]:
+    """For a line with a quotation mark that is only text."""
+    return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in line.rstrip("\n").split("\t")]
 
 
 def trim(row: list[str]) -> list[str]:
@@ -78,7 +85,7 @@ def _head(file: File) -> Iterator[tuple[int, str]]:
     found = size = 0
     for number, line in enumerate(file.lines()):
         if "\0" in line:
-            raise not_text(file.name)
+            raise not_a_table(file.name)
         size += len(line)
         limits.enforce(file.name, number - found, _MOST_SKIPPED, "blank and comment lines")
         limits.enforce(file.name, size, 8 * limits.LINE_BYTES, "characters in its first lines")
@@ -90,7 +97,7 @@ def _head(file: File) -> Iterator[tuple[int, str]]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.startswith(("#", '"#', "sep=")) and not line.startswith("#N/A")
+    return line.startswith(("#", '"#', "sep=", "!", '"!', "^")) and not line.startswith("#N/A")
 
 
 def _delimiter(lines: list[str]) -> str:

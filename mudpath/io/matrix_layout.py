@@ -8,12 +8,13 @@ import numpy as np
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits
-from mudpath.io.genes import gene_columns, gene_labels
-from mudpath.io.table import Table
+from mudpath.io.gene_labels import gene_columns, gene_labels
+from mudpath.io.patients import is_default_entry
+from mudpath.io.table import SKIPPED, Table
 from mudpath.wording import examples
 
 _FILES_OF_ONE_TUMOUR = {"unstranded", "expectedcount", "numreads", "estcounts", "fpkmunstranded"}
-_ANNOTATION = frozenset(columns.ANNOTATION)
+_ANNOTATION = frozenset([*columns.ANNOTATION, *columns.IS_DEFAULT, SKIPPED])
 _ANNOTATION_FACTOR = 20
 _SEGMENT_MEANS = {"segmean", "segmentmean"}
 
@@ -26,6 +27,10 @@ class RawMatrix:
     columns: list[str]
     values: np.ndarray
     """(rows, columns)"""
+    bands: list[str] | None = None
+    """Each row's cytogenetic band, where the file has them."""
+    is_long: bool = False
+    """The file named its columns of genes and tumours, so which is which is certain."""
 
     def transposed(self) -> "RawMatrix":
         return RawMatrix(self.columns, self.rows, np.ascontiguousarray(self.values.T))
@@ -46,8 +51,8 @@ def read_raw(table: Table, log: InputLog, *, genes: bool = True) -> RawMatrix:
     table.require_rows()
     if _SEGMENT_MEANS.intersection(table.keys):
         raise MudpathError(
-            f"{table.name} holds segments. mudpath needs a value for each gene, such as "
-            "GISTIC's all_data_by_genes.txt."
+            f"{table.name} holds segments, which only --cnv takes, with their chromosome, start "
+            f"and end. Its columns are: {examples(table.columns, 20)}."
         )
     if _FILES_OF_ONE_TUMOUR.intersection(table.keys):
         raise MudpathError(
@@ -74,7 +79,7 @@ def _long(table: Table, names: list[int], tumour: int, value: int) -> RawMatrix:
         raise MudpathError(
             f"{table.name} gives {rows[row]} in {tumours[row]} two different values. Keep one."
         )
-    return RawMatrix(rows.categories.tolist(), tumours.categories.tolist(), matrix)
+    return RawMatrix(rows.categories.tolist(), tumours.categories.tolist(), matrix, is_long=True)
 
 
 def _wide(table: Table, names: list[int], log: InputLog, genes: bool) -> RawMatrix:
@@ -82,19 +87,31 @@ def _wide(table: Table, names: list[int], log: InputLog, genes: bool) -> RawMatr
     skip = shape[3] if shape else _rows_of_text(table)
     numeric = list(range(1 + shape[2], len(table.columns)))[: shape[1]] if shape else []
     numeric = [column for column in numeric or _value_columns(table, skip) if column not in names]
+    if {"basemean", "logfc"}.intersection(table.keys):
+        numeric = _without_statistics(table, numeric)
     if not numeric:
         raise table.lacks("column of numbers; it should have a column for each tumour")
-    first = table.content[0]
+    first = _naming_column(table, numeric)
+    numeric = [
+        column for column in numeric if column != first or table.keys[first] not in columns.TUMOUR
+    ]
     if not names and first in numeric:
         raise MudpathError(
             f"{table.name} does not name its rows. The first column, or the index of a data "
-            f"frame, must hold {'genes' if genes else 'pathways'}."
+            f"frame, must hold {'genes' if genes else 'pathways'}, unless "
+            f"{table.choices.option('gene' if genes else 'pathway')} names another."
         )
     names = names or [first]
     if genes and shape and names == [first] and table.sampled(0)[-1].startswith("ENSG"):
         names += [column for column in table.find_all(["description"]) if column not in numeric]
     _check_header(table, numeric)
-    text, values = table.read(names, numeric, skip)
+    band, default = table.find(["cytoband"]), table.find(columns.IS_DEFAULT)
+    others = [column for column in (band, default) if column is not None]
+    text, values = table.read([*names, *others], numeric, skip)
+    if default is not None:
+        kept = is_default_entry(text.pop(), table.name, log)
+        text, values = [column.filter(kept) for column in text], values[kept]
+    bands = None if band is None else cells.strings(text.pop())
     if genes:
         rows = cells.listed(gene_labels(text))
     else:  # A pathway may be called NA.
@@ -107,7 +124,25 @@ def _wide(table: Table, names: list[int], log: InputLog, genes: bool) -> RawMatr
     if genes:
         _refuse_numeric_annotation(table, table.columns[numeric[0]], values)
     _log_skipped(table, {*numeric, *names}, skip, log)
-    return RawMatrix(rows, [table.columns[column] for column in numeric], values)
+    return RawMatrix(rows, [table.columns[column] for column in numeric], values, bands)
+
+
+def _without_statistics(table: Table, numeric: list[int]) -> list[int]:
+    """edgeR and limma call theirs F, t and B, as a tumour might be called."""
+    tumours = [column for column in numeric if table.keys[column] not in ("t", "b", "f")]
+    if not tumours:
+        raise MudpathError(
+            f"{table.name} holds the statistics of a comparison ({examples(table.columns, 8)}). "
+            "Give the matrix that was compared, with a column for each tumour."
+        )
+    return tumours
+
+
+def _naming_column(table: Table, numeric: list[int]) -> int:
+    """A sideways matrix may have several columns of IDs, of which one names the tumours."""
+    named = table.find(columns.TUMOUR)
+    is_chosen = table.choices.get("tumour") is not None
+    return table.content[0] if named is None or (named in numeric and not is_chosen) else named
 
 
 def _refuse_numeric_annotation(table: Table, first: str, values: np.ndarray) -> None:
@@ -124,14 +159,16 @@ def _refuse_numeric_annotation(table: Table, first: str, values: np.ndarray) -> 
     if typical[0] > _ANNOTATION_FACTOR * (1 + np.median(typical)):
         raise MudpathError(
             f"{table.name}: column {first!r} holds whole numbers near {typical[0]:,.0f}, far above "
-            "the other columns, so it seems to be no tumour. Remove it."
+            "the other columns, so it seems to be no tumour. Remove it, or add "
+            f"{table.choices.option('skip', first)}."
         )
 
 
 def _log_skipped(table: Table, used: set[int], header_rows: int, log: InputLog) -> None:
     unused = [table.columns[column] for column in table.content if column not in used]
     log.record(table.name, "column", unused, "skipped", "annotation, not a tumour")
-    if unexpected := [name for name in unused if columns.key(name) not in _ANNOTATION]:
+    usual = _ANNOTATION.difference(columns.STATISTICS)
+    if unexpected := [name for name in unused if columns.key(name) not in usual]:
         log.remark(f"Skipped as annotation: {examples(unexpected)}.")
     headers = [row[0] for row in table.sample[:header_rows]]
     log.record(table.name, "row", headers, "skipped", "a further header row")

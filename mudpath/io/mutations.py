@@ -4,8 +4,9 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -16,31 +17,47 @@ from mudpath.data import MISSENSE, SILENT, Mutations
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits, maf
-from mudpath.io.annotations import Samples
+from mudpath.io.annotations import Samples, list_table, read_samples
+from mudpath.io.choices import Choices
 from mudpath.io.effects import CONSEQUENCES, EFFECTS, OTHER, UNKNOWN, severity_of, split_genes
-from mudpath.io.files import gather
-from mudpath.io.genes import GeneMatcher, gene_labels
-from mudpath.io.matrices import read_indicators
+from mudpath.io.files import File, expanded, gather, one_file
+from mudpath.io.gene_labels import gene_labels
+from mudpath.io.genes import GeneMatcher
+from mudpath.io.matrices import MatrixReader
 from mudpath.io.matrix_layout import is_matrix
+from mudpath.io.patients import Patients
+from mudpath.io.portal import SEQUENCED, study_parts
+from mudpath.io.repeats import without_repeats
 from mudpath.io.sites import sites
+from mudpath.io.somatic import SomaticCalls
 from mudpath.io.table import Table, open_table, table_of
-from mudpath.io.tumours import match_tumours, require_overlap
+from mudpath.io.tumours import TumourMatcher, require_overlap
+from mudpath.io.vcf import is_vcf, read_vcf
 from mudpath.wording import counted, examples
 
-_SUFFIXES = (".maf", ".tsv", ".txt", ".csv", ".xlsx", ".parquet")
-_SITE = ["chromosome", "position", "reference", "allele"]
+_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx", ".parquet")
+_OWN_SUFFIXES = (".maf", ".vcf", ".bcf")
+_SITE = ["build", "chromosome", "position", "reference", "allele", "codon"]
 _NOT_MUTATIONS = re.compile(r"manifest|^(annotations\.|readme|license|meta_|cases_)|_uncalled")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class MutationReader:
     genes: GeneMatcher
+    tumours: TumourMatcher
+    patients: Patients
     log: InputLog
+    choices: Choices
     samples: Samples | None
     impact_column: str | None
     pass_only: bool
+    keep_germline: bool
     name: str = ""
     """What messages call the source being read."""
+    _listed: list[str] = field(default_factory=list)
+    """The sequenced tumours that the files list or stand for."""
+    _empty: list[str] = field(default_factory=list)
+    """Files without a row."""
 
     def read(self, sources: list[Any]) -> Mutations:
         if not sources:
@@ -50,36 +67,65 @@ class MutationReader:
         if len(sources) > 1:
             self.name += f" and {len(sources) - 1:,} more"
         tables = chain.from_iterable(map(self._tables, sources))
-        first = next(tables)
+        first = next(tables, None)
+        if first is None:
+            raise MudpathError(f"{self.name} is empty.")
         if first.find(columns.EFFECT) is None and is_matrix(first):
             if next(tables, None):
                 raise MudpathError(f"{first.name} is a 0/1 matrix, which must be the only file.")
             return self._from_matrix(first)
-        return self._from_rows(*self._stack(chain([first], tables)))
+        return self._from_rows(self._stack(chain([first], tables)))
+
+    def _files(self, source: str | os.PathLike[str]) -> list[File]:
+        """A cBioPortal study gives its calls and its case list; any other folder, what may fit."""
+        parts = study_parts(expanded(source))
+        if "mutations" not in parts:
+            return gather(source, self.log, _may_hold_mutations)
+        paths = (parts[part] for part in ("mutations", "sequenced") if part in parts)
+        return [one_file(path, self.log) for path in paths]
 
     def _tables(self, source: Any) -> Iterator[Table]:
         if not isinstance(source, str | os.PathLike):
-            yield open_table(source, self.log, "mutation")
+            yield open_table(source, self.log, "mutation").choose(self.choices)
             return
-        files = gather(source, self.log, _may_hold_mutations)
-        refusals = []
+        files, refusals = [], []
+        for file in self._files(source):
+            if f"{PurePath(file.stem).name}.txt" == SEQUENCED:
+                self._listed += read_samples(list_table(file)).names
+            elif not file.start().strip():
+                self._empty.append(file.name)
+            else:
+                files.append(file)
         for file in files:
+            if is_vcf(file):
+                yield self._vcf(file)
+                continue
             table = table_of(file)
-            if len(files) == 1 or file.suffix == ".maf" or _has_calls(table):
+            is_meant = len(files) == 1 or file.suffix in _OWN_SUFFIXES
+            if is_meant or _has_chosen_columns(table, self.choices):
+                table.choose(self.choices)
+            if is_meant or maf.has_calls(table):
                 yield table
             else:
                 refusals.append(file.name)
-        if len(refusals) == len(files):
-            raise MudpathError(f"{source} holds no table with genes, tumours and variant classes.")
+        if files and len(refusals) == len(files):
+            raise MudpathError(
+                f"{source} holds no table with genes, tumours and variant classes. Give one of its "
+                "files, to be told what that lacks."
+            )
         self.log.record(str(source), "file", refusals, "skipped", "it is no table of mutations")
 
-    def _stack(self, tables: Iterator[Table]) -> tuple[pa.Table, list[str]]:
-        """All files' rows, and the sequenced tumours that the files list or stand for."""
-        parts, listed, empty, size = [], [], [], 0
+    def _vcf(self, file: File) -> Table:
+        table = read_vcf(file, self.choices, self.impact_column)
+        return table.choose(Choices(values={"skip": self.choices.values.get("skip", [])}))
+
+    def _stack(self, tables: Iterator[Table]) -> pa.Table:
+        """All files' rows."""
+        parts, size, headed = [], 0, 0
         by_first_row: dict[str, list[pa.Table]] = defaultdict(list)
         unnamed: dict[str, str] = {}
         for table in tables:
-            rows = maf.read_rows(table, self.impact_column)
+            rows = maf.read_rows(table, self.impact_column, self.patients.column, self.log)
             own = maf.own_cohort(table, rows)
             alike = by_first_row[str(rows[:1].to_pylist())]
             if rows.num_rows and any(map(rows.equals, alike)):
@@ -91,23 +137,25 @@ class MutationReader:
                 if unnamed.setdefault(tumour, table.name) != table.name:
                     raise MudpathError(
                         f"{unnamed[tumour]} and {table.name} would both be the tumour {tumour!r}. "
-                        "Give each its real name in a column Tumor_Sample_Barcode."
+                        "Give each its real name in a column Tumor_Sample_Barcode, or in its "
+                        f"file's name with {self.choices.option('tumours', 'files')}."
                     )
             if self.pass_only and "filter" not in rows.column_names:
-                raise table.lacks("FILTER column, which --pass-only needs")
+                raise table.lacks("FILTER column, which --pass-only needs", "filter")
             size += rows.num_rows
             limits.enforce(self.name, size, limits.ROWS, "rows")
             parts.append(rows)
-            listed += own
+            self._listed += own
             if not rows.num_rows and not own:
-                empty.append(table.name)
-        if not size and self.samples is None and not listed:
+                self._empty.append(table.name)
+                headed += 1
+        if not size and self.samples is None and not self._listed:
             raise MudpathError(f"{self.name} has a header but no mutations.")
-        if len(parts) > 1:
-            self.log.remark(f"{len(parts):,} files, {len(empty):,} of them empty.")
-        if empty and self.samples is None:
-            listed += self._tumours_of_empty_files(empty, parts)
-        return pa.concat_tables(parts, promote_options="default"), listed
+        if (files := len(parts) + len(self._empty) - headed) > 1:
+            self.log.remark(f"{files:,} files, {len(self._empty):,} of them empty.")
+        if self._empty and self.samples is None:
+            self._listed += self._tumours_of_empty_files(self._empty, parts)
+        return pa.concat_tables(parts, promote_options="default")
 
     def _tumours_of_empty_files(self, files: list[str], parts: list[pa.Table]) -> list[str]:
         if any(len(set(cells.strings(rows["tumour"])) - {""}) > 1 for rows in parts):
@@ -119,19 +167,29 @@ class MutationReader:
         self.log.record(self.name, "tumour", names, "added", reason)
         return names
 
-    def _from_rows(self, rows: pa.Table, listed: list[str]) -> Mutations:
+    def _from_rows(self, rows: pa.Table) -> Mutations:
         names = cells.categories(rows["tumour"])
-        tumour_of, tumours = self._cohort(names.categories.tolist(), listed)
-        calls, genes = self._calls(rows)
+        somatic = SomaticCalls(
+            self.log, self.name, self.choices, self.keep_germline, self.pass_only
+        )
+        tumour_of, tumours = self._cohort(names.categories.tolist(), somatic.flagged_samples(rows))
+        if "patient" in rows.column_names:
+            pairs = rows.group_by(["tumour", "patient"]).aggregate([])
+            samples, patients = cells.strings(pairs["tumour"]), cells.strings(pairs["patient"])
+            self.patients.add(map(tumour_of.get, samples), patients, self.name)
+        where = sites(rows)
+        calls, genes = self._calls(rows, where["chromosome"])
         column, row = self.impact_column or maf.MUTATION_ASSESSOR, calls["row"].to_numpy()
         calls["tumour"] = _codes(names, tumour_of, tumours)[row]
         calls["score"] = self._scores(rows, column)[row]
         has_gene, has_tumour = calls["gene"].to_numpy() >= 0, np.asarray(names != "")[row]
         self._drop(int((has_gene & ~has_tumour).sum()), "no tumour is named")
         self._drop(int((has_tumour & ~has_gene).sum()), "no gene is named")
-        calls = calls[has_gene & (calls["tumour"] >= 0) & self._passing(rows)[row]]
+        calls = calls[has_gene & (calls["tumour"] >= 0) & somatic.among(rows)[row]]
         lengths = _coding_lengths(calls, rows, genes)
-        calls = self._without_repeats(calls.join(sites(rows), on="row"))
+        calls = without_repeats(
+            calls.join(where, on="row"), tumours, self.name, self.choices, self.log
+        )
         is_used = np.bincount(calls["gene"], minlength=len(genes)) > 0
         calls, genes = calls.assign(gene=(np.cumsum(is_used) - 1)[calls["gene"]]), genes[is_used]
         self._summarise(calls["effect"].to_numpy(), len(tumours), len(genes))
@@ -150,7 +208,7 @@ class MutationReader:
             noncoding=pd.Series(np.bincount(noncoding, minlength=len(genes)), genes),
         )
 
-    def _cohort(self, names: list[str], listed: list[str]) -> tuple[dict[str, str], pd.Index]:
+    def _cohort(self, names: list[str], flagged: set[str]) -> tuple[dict[str, str], pd.Index]:
         """The tumour of each name that is kept, and the whole sequenced cohort."""
         if self.samples is not None:
             given = self.samples.names
@@ -158,10 +216,10 @@ class MutationReader:
                 reason = "a header, unlike the names below it"
                 self.log.record("samples", "row", given[:1], "skipped", reason)
                 given = given[1:]
-            sequenced = match_tumours(given, "samples", self.log)
+            sequenced = self.tumours.match(given, "samples")
         else:
-            sequenced = match_tumours(listed, self.name, self.log)
-        tumour_of = match_tumours(names, self.name, self.log, listed=sequenced)
+            sequenced = self.tumours.match(self._listed, self.name)
+        tumour_of = self.tumours.match(names, self.name, listed=sequenced)
         cohort, found = set(sequenced.values()), set(tumour_of.values())
         if self.samples is not None:
             if found or not cohort:
@@ -172,6 +230,10 @@ class MutationReader:
                 self.log.remark(f"Dropped {counted(len(outside), 'tumour')} not in --samples.")
         else:
             cohort |= found
+        if lost := sorted(cohort.intersection(map(tumour_of.get, flagged))):
+            self.log.record(self.name, "tumour", lost, "dropped", "FILTER marks the whole sample")
+            self.log.remark(f"Dropped {counted(len(lost), 'tumour')} that FILTER marks as a whole.")
+            cohort.difference_update(lost)
         if without := len(cohort - found):
             self.log.remark(f"Counted {counted(without, 'sequenced tumour')} without mutations.")
         if not cohort:
@@ -181,7 +243,7 @@ class MutationReader:
             )
         return tumour_of, pd.Index(sorted(cohort))
 
-    def _calls(self, rows: pa.Table) -> tuple[pd.DataFrame, pd.Index]:
+    def _calls(self, rows: pa.Table, chromosomes: pd.Series) -> tuple[pd.DataFrame, pd.Index]:
         """`row`, `gene` (a code, or -1), `effect` and `severity` for each gene of each row."""
         labels = gene_labels(rows[role] for role in rows.column_names if role.startswith("gene"))
         classes = cells.categories(rows["class"])
@@ -193,7 +255,10 @@ class MutationReader:
         severity = np.array([severity_of(name) for name in classes.categories.tolist()], np.int8)
         effects = np.array(EFFECTS, np.int8)[severity]
         self._check_classes(classes, effects)
-        gene_of = self.genes.match(labels.categories.tolist(), self.name)
+        one_row = np.zeros(len(labels.categories), dtype=np.intp)
+        one_row[labels.codes] = row
+        lies_on = dict(zip(labels.categories, chromosomes.iloc[one_row[: len(row)]], strict=False))
+        gene_of = self.genes.match(labels.categories.tolist(), self.name, chromosomes=lies_on)
         genes = pd.Index(sorted(set(gene_of.values()) - {""}))
         gene, effect = _codes(labels, gene_of, genes), effects[classes.codes]
         if len(row) and not ((gene >= 0) & (effect > UNKNOWN)).any():
@@ -214,47 +279,16 @@ class MutationReader:
         if 2 * unknown.sum() > rows.drop("", errors="ignore").sum():
             raise MudpathError(
                 f"Most variant classes in {self.name} are unknown: {listing}. Use MAF classes "
-                "(Missense_Mutation), Sequence Ontology terms (missense_variant) or ANNOVAR's."
+                "(Missense_Mutation), Sequence Ontology terms (missense_variant) or ANNOVAR's. "
+                f"{self.choices.option('class')} takes them from another column."
             )
         if len(unknown):
             self.log.remark(f"Ignored rows of unknown class: {listing}.")
-
-    def _passing(self, rows: pa.Table) -> np.ndarray:
-        if "filter" not in rows.column_names:
-            return np.ones(rows.num_rows, dtype=bool)
-        flags = cells.categories(rows["filter"])
-        passing = np.asarray(flags.categories.str.upper().isin(["PASS", ""]))[flags.codes]
-        failed = pd.Series(flags[~passing]).value_counts()
-        failed = failed[failed > 0]
-        action = "dropped" if self.pass_only else "kept"
-        self.log.record(
-            self.name, "filter", failed.index, action, (counted(n, "row") for n in failed)
-        )
-        if len(failed):
-            self.log.remark(
-                f"{action.title()} {counted(failed.sum(), 'row')} whose FILTER is not PASS "
-                f"({examples(failed.index, 3)}){'' if self.pass_only else '; see --pass-only'}."
-            )
-        return passing | (not self.pass_only)
 
     def _scores(self, rows: pa.Table, column: str) -> np.ndarray:
         if "impact" not in rows.column_names:
             return np.full(rows.num_rows, np.nan)
         return maf.impact_scores(rows["impact"], column, self.name)
-
-    def _without_repeats(self, calls: pd.DataFrame) -> pd.DataFrame:
-        """One call for each tumour, gene, position and alleles: the most severe."""
-        pair = calls["tumour"].to_numpy(np.int64) << 32 | calls["gene"].to_numpy(np.int64)
-        suspects = calls[pd.Index(pair).duplicated(keep=False) & (calls["position"] >= 0)]
-        identity = ["tumour", "gene", *_SITE]
-        suspects = suspects[suspects.duplicated(identity, keep=False)]
-        ranked = suspects.sort_values(["effect", "score", "severity"], ascending=False)
-        repeats = ranked.index[ranked.duplicated(identity)]
-        if len(repeats):
-            reason = "same tumour, gene, position and alleles as a row that is at least as severe"
-            self.log.record(self.name, "row", [counted(len(repeats), "row")], "merged", reason)
-            self.log.remark(f"Merged {counted(len(repeats), 'repeated row')}.")
-        return calls.drop(repeats) if len(repeats) else calls
 
     def _drop(self, rows: int, reason: str) -> None:
         if rows:
@@ -276,8 +310,8 @@ class MutationReader:
                 f"{table.name} is a 0/1 matrix, which has no impact or FILTER column. "
                 "Leave out --impact-column and --pass-only, or give a MAF."
             )
-        matrix = read_indicators(table, self.genes, self.log)
-        _, tumours = self._cohort(matrix.columns.tolist(), [])
+        matrix = MatrixReader(self.genes, self.tumours, self.log).indicators(table)
+        _, tumours = self._cohort(matrix.columns.tolist(), set())
         genes = matrix.index.sort_values()
         gene, tumour = np.nonzero(matrix.reindex(genes, columns=tumours, fill_value=False))
         calls = pd.DataFrame({"gene": gene, "tumour": tumour, "effect": MISSENSE, "score": np.nan})
@@ -296,12 +330,13 @@ def recurrent_genes(mutations: Mutations) -> list[str]:
 
 
 def _may_hold_mutations(name: str) -> bool:
-    return name.endswith(".maf") or (name.endswith(_SUFFIXES) and not _NOT_MUTATIONS.search(name))
+    is_table = name.endswith(_SUFFIXES) and not _NOT_MUTATIONS.search(name)
+    return is_table or name.endswith(_OWN_SUFFIXES) or name == SEQUENCED
 
 
-def _has_calls(table: Table) -> bool:
-    needed = (columns.EFFECT, columns.GENE, columns.TUMOUR + columns.ANNOVAR_EXONIC)
-    return all(table.find_all(names) for names in needed)
+def _has_chosen_columns(table: Table, choices: Choices) -> bool:
+    names = filter(None, map(choices.get, columns.ROLES))
+    return all(columns.key(name) in table.keys for name in names)
 
 
 def _is_mutation_assessor(column: str) -> bool:
@@ -343,6 +378,6 @@ def _labelled(calls: pd.DataFrame, genes: pd.Index, tumours: pd.Index) -> pd.Dat
             "effect": calls["effect"].to_numpy(np.int8),
             "score": calls["score"].to_numpy(np.float64),
             "consequence": pd.Categorical.from_codes(calls["severity"], pd.Index(CONSEQUENCES)),
-            **{name: calls[name].array for name in (*_SITE, "codon")},
+            **{name: calls[name].array for name in _SITE},
         }
     )

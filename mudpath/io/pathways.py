@@ -15,41 +15,63 @@ from mudpath.data import Pathway
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import limits
-from mudpath.io.cells import clean
+from mudpath.io.cells import clean, is_number
+from mudpath.io.choices import Choices
 from mudpath.io.columns import KNOWN, key
 from mudpath.io.diagrams import is_global_or_disease_map, read_diagram
 from mudpath.io.drafts import Draft
 from mudpath.io.files import File, gather, one_file
 from mudpath.io.gene_sets import (
+    layouts,
     read_edge_list,
     read_gmt,
+    read_gmx,
+    read_json,
     read_set_table,
     read_sif,
     read_sif_network,
 )
 from mudpath.io.genes import GeneMatcher
-from mudpath.io.table import open_table, table_of
+from mudpath.io.table import Table, is_packed_table, open_table, table_of
 from mudpath.wording import counted, examples
 
-_SUFFIXES = (".gmt", ".xml", ".kgml", ".gpml", ".sif", ".sif.txt", ".gmt.txt")
+_SUFFIXES = (".gmt", ".gmx", ".json", ".xml", ".kgml", ".gpml", ".sif", ".sif.txt", ".gmt.txt")
+_NO_DESCRIPTION = re.compile(r"(?!WP\d|M\d+$|R-HSA|NA$)[A-Z][A-Z\d-]{1,9}|\d+")
+_ID_OF_GENE = re.compile(r"\d+|ENSG\d+|HGNC:\d+|[OPQ]\d\w{3}\d")
+_ADVICE = {
+    r"(\d+\.)?ENSP\d+.*": (
+        "These are proteins, which HGNC's table does not list. Replace them with their genes' "
+        "symbols; for STRING, its protein.info file has those."
+    ),
+    r"ENST\d+.*|[NX][MR]_\d+.*|UC\d{3}[A-Z]{3}.*": (
+        "These are transcripts. Sum them by gene first, as tximport does."
+    ),
+    r".*_AT|ILMN_\d+|A_\d\d_P\d+|CG\d{8}": (
+        "These are probes. Give the platform's table of ID and Gene Symbol as --gene-table."
+    ),
+    r"ENS[A-Z]+G\d+": "These are another species' genes. Convert them to their human orthologues.",
+}
 _LEAST_SHARE = 0.1
 _MOST_HIDDEN = 0.2
 _GENOME = 20_000
 
 
-def read_pathways(source: Any, all_maps: bool, genes: GeneMatcher, log: InputLog) -> list[Pathway]:
+def read_pathways(
+    source: Any, all_maps: bool, choices: Choices, genes: GeneMatcher, log: InputLog
+) -> list[Pathway]:
     name = str(source) if isinstance(source, str | os.PathLike) else f"{IN_MEMORY}pathways"
     drafts, members = [], 0
-    for draft in _drafts(source, log):
+    for draft in _drafts(source, choices, log):
         drafts.append(draft)
         members += len(draft.labels) + (0 if draft.edges is None else len(draft.edges))
         limits.enforce(name, len(drafts), limits.PATHWAYS, "pathways")
         limits.enforce(name, members, limits.MEMBERSHIPS, "members and edges")
     if not all_maps and len(drafts) > 1:
         drafts = _without_global_maps(drafts, name, log)
-    labels = dict.fromkeys(chain.from_iterable(draft.labels for draft in drafts))
+    labels = _single_genes(drafts, genes, name, log)
+    captions = {label for d in drafts if d.format == "GPML" for label in map(clean, d.labels)}
     cleaned = {label: clean(label) for label in labels}
-    matched = genes.match(cleaned.values(), name, learn=False)
+    matched = genes.match(cleaned.values(), name, learn=False, captions=captions)
     gene_of = {label: matched[text] for label, text in cleaned.items()}
     _require_descriptions(drafts, labels, genes, name)
     found = [draft.matched(gene_of) for draft in drafts]
@@ -63,6 +85,27 @@ def read_pathways(source: Any, all_maps: bool, genes: GeneMatcher, log: InputLog
     size = len(set(matched.values()) - {""})
     log.describe("pathways", name, f"{len(pathways):,} from {formats}, {counted(size, 'gene')}")
     return pathways
+
+
+def _single_genes(
+    drafts: list[Draft], genes: GeneMatcher, source: str, log: InputLog
+) -> dict[str, None]:
+    """Split the labels that stand for several genes, and return all that then remain."""
+    labels = dict.fromkeys(chain.from_iterable(draft.labels for draft in drafts))
+    are_graphs = all(draft.format in ("SIF", "an edge list") for draft in drafts)
+    suspects = (label for label in labels if "_" in label or ";" in label or "///" in label)
+    split = {
+        label: genes.members(clean(label), are_graphs) for label in suspects if "|" not in label
+    }
+    if not (several := {label: members for label, members in split.items() if len(members) > 1}):
+        return labels
+    for draft in drafts:
+        draft.expand(several)
+    log.record(
+        source, "gene", several, "renamed", (f"to {' and '.join(m)}" for m in several.values())
+    )
+    log.remark(f"Split {counted(len(several), 'name')} of several genes ({examples(several, 2)}).")
+    return dict.fromkeys(chain.from_iterable(draft.labels for draft in drafts))
 
 
 def _require_descriptions(
@@ -85,7 +128,7 @@ def _repeats(draft: Draft, pathway: Pathway, gene_of: Mapping[str, str]) -> bool
     return sum(bool(gene_of[label]) for label in draft.labels) > len(pathway.genes)
 
 
-def _drafts(source: Any, log: InputLog) -> Iterator[Draft]:
+def _drafts(source: Any, choices: Choices, log: InputLog) -> Iterator[Draft]:
     if isinstance(source, Mapping):
         for name, members in source.items():
             if isinstance(members, str) or not isinstance(members, Iterable):
@@ -94,34 +137,59 @@ def _drafts(source: Any, log: InputLog) -> Iterator[Draft]:
             yield Draft(str(name), str(name), "a mapping", labels)
     elif isinstance(source, str | os.PathLike):
         for file in gather(source, log, lambda name: name.endswith(_SUFFIXES)):
-            yield from _drafts_of_file(file)
+            yield from _drafts_of_file(file, choices)
     else:
-        yield from read_set_table(open_table(source, log, "pathway"), "network")
+        yield from _drafts_of_table(open_table(source, log, "pathway").choose(choices), "network")
 
 
-def _drafts_of_file(file: File) -> Iterable[Draft]:
+def _drafts_of_file(file: File, choices: Choices) -> Iterable[Draft]:
     start = file.start()
     if not start.strip():
         raise MudpathError(f"{file.name} is empty.")
     if file.suffix in (".xml", ".kgml", ".gpml") or re.match(rb"\W*<(\?xml|[Pp]athway)", start):
         return [read_diagram(file)]
+    if is_packed_table(file):
+        return _drafts_of_table(table_of(file).choose(choices), file.stem)
     if _is_sif(file):
         return read_sif(file)
-    if ".gmt" in (file.suffix, file.stem[-4:]) or _is_like_gmt(file):
+    if file.suffix == ".json" or re.match(rb'\W{0,3}\s*\{\s*"', start):
+        return read_json(file)
+    is_gmt = ".gmt" in (file.suffix, file.stem[-4:]) or choices.get("sets") == "rows"
+    is_unsaid = not choices.values and file.suffix != ".gmx"
+    if is_gmt or (is_unsaid and _is_like_gmt(file, choices)):
         return read_gmt(file)
-    return read_set_table(table_of(file), file.stem)
+    return _drafts_of_table(table_of(file).choose(choices), file.stem)
+
+
+def _drafts_of_table(table: Table, name: str) -> Iterable[Draft]:
+    if table.choices.get("sets") == "columns" or ".gmx" in table.name.lower()[-8:]:
+        return read_gmx(table)
+    return read_set_table(table, name)
 
 
 def _is_sif(file: File) -> bool:
     return ".sif" in (file.suffix, file.stem[-4:]) or b"PARTICIPANT_A\t" in file.start()
 
 
-def _is_like_gmt(file: File) -> bool:
+def _is_like_gmt(file: File, choices: Choices) -> bool:
     """Enrichr's libraries, for one, are GMT files named .txt."""
     lines = [line for line in islice(file.lines(), 20) if line.strip() and line[0] != "#"]
     rows = [line.rstrip().split("\t") for line in lines]
     is_headed = any(key(cell) in KNOWN for row in rows[:3] for cell in row)
-    return not is_headed and "\0" not in "".join(lines) and any(len(row) > 3 for row in rows)
+    if is_headed or "\0" in "".join(lines) or all(len(row) <= 3 for row in rows):
+        return False
+    seconds = {row[1].strip('" ') for row in rows if len(row) > 1}
+    members = [cell for row in rows for cell in row[2:]]
+    if 3 * sum("." in cell and is_number(cell) for cell in members) > len(members):
+        sign = "has numbers where a GMT file has genes"
+    elif len(seconds) > 1 and 2 * sum(map(bool, map(_NO_DESCRIPTION.fullmatch, seconds))) > len(
+        seconds
+    ):
+        sign = f"has {examples(sorted(seconds))} where a GMT file has descriptions"
+    else:
+        file.log.remark("Its lines are long and it has no header, so it was read as GMT.")
+        return True
+    raise MudpathError(f"{file.name} {sign}. {layouts(choices)}")
 
 
 def _without_global_maps(drafts: list[Draft], source: str, log: InputLog) -> list[Draft]:
@@ -162,12 +230,12 @@ def _distinct(pathways: list[Pathway], source: str, log: InputLog) -> list[Pathw
 
 
 def with_network(
-    pathways: list[Pathway], source: Any, genes: GeneMatcher, log: InputLog
+    pathways: list[Pathway], source: Any, choices: Choices, genes: GeneMatcher, log: InputLog
 ) -> list[Pathway]:
     """Give each plain gene set the network's edges among its genes."""
     from scipy.sparse import csr_array
 
-    name, network = _read_network(source, genes, log)
+    name, network = _read_network(source, choices, genes, log)
     plain = [pathway for pathway in pathways if pathway.edges is None]
     if not plain:
         log.describe("network", name, "not used, since every pathway has a graph of its own")
@@ -189,13 +257,16 @@ def with_network(
     return [induced(pathway) if pathway.edges is None else pathway for pathway in pathways]
 
 
-def _read_network(source: Any, genes: GeneMatcher, log: InputLog) -> tuple[str, Pathway]:
+def _read_network(
+    source: Any, choices: Choices, genes: GeneMatcher, log: InputLog
+) -> tuple[str, Pathway]:
     file = one_file(source, log) if isinstance(source, str | os.PathLike) else None
     if file and _is_sif(file):
         draft = read_sif_network(file)
     else:
         table = table_of(file) if file else open_table(source, log, "network")
-        draft = read_edge_list(table, table.name)
+        draft = read_edge_list(table.choose(choices), table.name)
+    _single_genes([draft], genes, draft.name, log)
     network = draft.matched(genes.match(draft.labels, draft.name, learn=False))
     if network.edges is None or not len(network.edges):
         raise MudpathError(f"{draft.name} has no edge between two genes.")
@@ -230,13 +301,28 @@ def require_shared_genes(
                     "Give HGNC's table with --gene-table."
                 )
         return f"{shared:,} of {len(members):,}"
-    advice = (
-        "Check that both are human genes, and that genes are in rows."
-        if genes.has_table
-        else "If one side has IDs and the other symbols, give HGNC's table with --gene-table."
-    )
+    advice = _advice(members - others, others - members, genes)
     raise MudpathError(
         f"{f'Only {shared:,}' if shared else 'None'} of the pathways' {len(members):,} genes "
         f"are in {what}. {advice}\n  pathways: {examples(sorted(members - others), 6)}"
         f"\n  {what}: {examples(sorted(others - members), 6)}"
+    )
+
+
+def _advice(members: set[str], others: set[str], genes: GeneMatcher) -> str:
+    """What would make the two sides' names meet."""
+
+    def are_mostly(pattern: str | re.Pattern[str], names: set[str]) -> bool:
+        return 2 * sum(bool(re.fullmatch(pattern, name)) for name in names) > len(names)
+
+    for pattern, advice in _ADVICE.items():
+        if are_mostly(pattern, others) or are_mostly(pattern, members):
+            return advice
+    if not genes.has_table and (
+        are_mostly(_ID_OF_GENE, members) or are_mostly(_ID_OF_GENE, others)
+    ):
+        return "IDs meet symbols, and other IDs, through HGNC's table: add --gene-table hgnc:."
+    return (
+        "Check that both are human genes. --columns names another column of genes "
+        "(INPUT.gene=NAME), or turns a matrix (INPUT.tumours=rows)."
     )

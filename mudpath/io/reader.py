@@ -1,32 +1,56 @@
 """The one door for inputs. Every method takes a path or data in memory."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mudpath.data import Mutations, Pathway, Source
-from mudpath.data.log import InputLog
-from mudpath.io import annotations, matrices
+from mudpath.data.log import IN_MEMORY, InputLog
+from mudpath.errors import MudpathError
+from mudpath.io import annotations, clinical, h5ad, segments
+from mudpath.io.choices import Choices, parse_choices
 from mudpath.io.fetching import locate
-from mudpath.io.genes import GeneMatcher, read_gene_table
+from mudpath.io.files import expanded, gather, one_file
+from mudpath.io.gene_table import read_gene_table
+from mudpath.io.genes import GeneMatcher
+from mudpath.io.matrices import MatrixReader
 from mudpath.io.mutations import MutationReader, recurrent_genes
 from mudpath.io.pathways import read_pathways, require_shared_genes, with_network
-from mudpath.io.table import Table, open_table
-from mudpath.io.tumours import common_tumours
+from mudpath.io.patients import Patients
+from mudpath.io.portal import study_parts
+from mudpath.io.table import Table, open_table, table_of
+from mudpath.io.tumours import TumourMatcher, common_tumours
 from mudpath.progress import Progress, no_progress
 from mudpath.wording import counted
+
+_OPTION_OF_ROLE = {
+    **{"gene": "gene-table", "copy number": "cnv", "fold": "fold-file", "score": "scores"},
+    **{"subtype": "subtypes", "length": "lengths", "feature": "features", "fusion": "fusions"},
+}
+_SEGMENT_FILES = (".seg", ".cns", ".txt", ".tsv", ".csv")
 
 
 class Reader:
     """One run's inputs, with genes and tumours under one naming, and the `log` of how.
 
     Without a gene table, IDs are matched through the symbols beside them in files read earlier.
+    The keywords are the options of those names.
     """
 
-    def __init__(self, gene_table: Source | None = None, progress: Progress = no_progress) -> None:
-        self.log, self._progress = InputLog(), progress
+    def __init__(
+        self,
+        gene_table: Source | None = None,
+        progress: Progress = no_progress,
+        *,
+        columns: Iterable[str] = (),
+        patient_column: str | None = None,
+        all_samples: bool = False,
+    ) -> None:
+        self.log, self._progress, self._choices = InputLog(), progress, parse_choices(columns)
         known = None
         if gene_table is not None:
             table = self._table(gene_table, "gene")
@@ -34,13 +58,67 @@ class Reader:
             size = len(set(known.by_name.values()) - {""})
             self.log.describe("gene table", table.name, counted(size, "gene"))
         self.genes, self._known = GeneMatcher(self.log, known), known
+        self.tumours = TumourMatcher(self.log, all_samples)
+        self.patients = Patients(self.log, patient_column)
+        self._matrices = MatrixReader(self.genes, self.tumours, self.log)
         self._recurrent: list[str] = []
+        self._sample_tables: dict[Path, None] = {}
+        """The clinical files of the cBioPortal studies that inputs have come from."""
 
-    def _locate(self, source: Any) -> Any:
-        return locate(source, self.log, self._progress)
+    def _locate(self, source: Any, *parts: str) -> Any:
+        """A name becomes its file, and a cBioPortal study's folder the first of `parts` it has."""
+        source = locate(source, self.log, self._progress)
+        if not parts or not isinstance(source, str | os.PathLike):
+            return source
+        path = expanded(source)
+        is_in_study = path.is_file() and path.name.startswith("data_")
+        study = study_parts(path.parent if is_in_study else path)
+        if "clinical" in study:
+            self._sample_tables[study["clinical"]] = None
+        if is_in_study or not study or parts == ("mutations",):
+            return source
+        if not (found := [study[part] for part in parts if part in study]):
+            raise MudpathError(
+                f"The study in {source} has no {parts[0]}. It has: {', '.join(study)}."
+            )
+        return found[0]
 
-    def _table(self, source: Any, role: str) -> Table:
-        return open_table(self._locate(source), self.log, role)
+    def _chosen(self, role: str) -> Choices:
+        return self._choices.get(_OPTION_OF_ROLE.get(role, role.replace(" ", "-")), Choices())
+
+    def _table(self, source: Any, role: str, *parts: str) -> Table:
+        return open_table(self._locate(source, *parts), self.log, role).choose(self._chosen(role))
+
+    def _opened(self, source: Any, role: str) -> tuple[Any, str]:
+        """A located source as a `File` or as it is in memory, and its name."""
+        if not isinstance(source, str | os.PathLike):
+            return source, f"{IN_MEMORY}{role} table"
+        file = one_file(source, self.log)
+        return file, file.name
+
+    def _matrix(self, source: Any, role: str, layer: str | None = None) -> Table:
+        opened, name = self._opened(self._locate(source, role), role)
+        if h5ad.is_anndata(opened):
+            return h5ad.matrix_table(opened, name, layer, self.log).choose(self._chosen(role))
+        if layer is not None:
+            raise MudpathError(f"--layer is for AnnData, and {name} is a plain table.")
+        return open_table(opened, self.log, role).choose(self._chosen(role))
+
+    def _facts(self, source: Any, role: str) -> Table:
+        source = self._locate(source, "clinical", "patients")
+        is_path = isinstance(source, str | os.PathLike)
+        if pair := is_path and clinical.portal_pair(expanded(source)):
+            table = clinical.joined_portal_tables(pair["clinical"], pair["patients"], self.log)
+        else:
+            opened, name = self._opened(source, role)
+            if h5ad.is_anndata(opened):
+                table = h5ad.sample_table(opened, name)
+            else:
+                table = clinical.of_series_matrix(open_table(opened, self.log, role))
+        return table.choose(self._chosen(role))
+
+    def _fact_reader(self, tumours: pd.Index) -> clinical.FactReader:
+        return clinical.FactReader(tumours, self.tumours, self.patients, self.log)
 
     def branch(self) -> "Reader":
         """A reader that goes on from here, with an empty log, and leaves this one as it is."""
@@ -54,14 +132,25 @@ class Reader:
         samples: Source | Iterable[str] | None = None,
         impact_column: str | None = None,
         pass_only: bool = False,
+        keep_germline: bool = False,
     ) -> Mutations:
-        """MAF dialects in any number of files, folders or archives, or one 0/1 matrix."""
+        """MAF dialects and VCFs in any number of files, folders or archives, or one 0/1 matrix."""
         listed = None
         if samples is not None:
-            table = annotations.open_list(self._locate(samples), self.log, "sample")
-            listed = annotations.read_samples(table)
-        sources = list(map(self._locate, source if isinstance(source, list | tuple) else [source]))
-        found = MutationReader(self.genes, self.log, listed, impact_column, pass_only).read(sources)
+            table = annotations.open_list(self._locate(samples, "sequenced"), self.log, "sample")
+            listed = annotations.read_samples(table.choose(self._chosen("samples")))
+        sources = source if isinstance(source, list | tuple) else [source]
+        found = MutationReader(
+            genes=self.genes,
+            tumours=self.tumours,
+            patients=self.patients,
+            log=self.log,
+            choices=self._chosen("mutations"),
+            samples=listed,
+            impact_column=impact_column,
+            pass_only=pass_only,
+            keep_germline=keep_germline,
+        ).read([self._locate(each, "mutations") for each in sources])
         self._recurrent = recurrent_genes(found)
         return found
 
@@ -73,21 +162,35 @@ class Reader:
         all_maps: bool = False,
     ) -> list[Pathway]:
         """Sorted by ID. `network` gives edges to the pathways that have no graph."""
-        found = read_pathways(self._locate(source), all_maps, self.genes, self.log)
+        found = read_pathways(
+            self._locate(source), all_maps, self._chosen("pathways"), self.genes, self.log
+        )
         if network is None:
             return found
-        return with_network(found, self._locate(network), self.genes, self.log)
+        return with_network(
+            found, self._locate(network), self._chosen("network"), self.genes, self.log
+        )
 
     def subtypes(
         self, source: Source | pd.Series, tumours: pd.Index, column: str | None = None
     ) -> pd.Series:
         """Labels of those of `tumours` that have one."""
-        table = self._table(source, "subtype")
-        return annotations.read_subtypes(table, tumours, column, self.log)
+        return self._fact_reader(tumours).subtypes(self._facts(source, "subtype"), column)
+
+    def clinical(self, source: Source | Sequence[Source], tumours: pd.Index) -> pd.DataFrame:
+        """`tumours` x columns: float64 where all values are numbers, else text; NaN if missing."""
+        sources = source if isinstance(source, list | tuple) else [source]
+        return self._fact_reader(tumours).clinical(self._facts(s, "clinical") for s in sources)
+
+    def patients_of(self, tumours: pd.Index, mutations: Mutations | None) -> pd.Series:
+        """Each tumour's patient, by all that has been read so far."""
+        for path in self._sample_tables:
+            self._fact_reader(tumours).note_patients(open_table(path, self.log, "clinical"))
+        return self.patients.of(tumours, mutations)
 
     def folds(self, source: Source | pd.Series, tumours: pd.Index) -> pd.Series:
         """Each tumour's fold, counted from 0."""
-        return annotations.read_folds(self._table(source, "fold"), tumours, self.log)
+        return self._fact_reader(tumours).folds(self._table(source, "fold"))
 
     def lengths(self, source: Source | pd.Series) -> pd.Series:
         """Coding bases by gene."""
@@ -96,28 +199,54 @@ class Reader:
 
     def coverage(self, source: Source, tumours: pd.Index) -> pd.DataFrame:
         """Covered bases, genes by `tumours`; NaN where none are given."""
-        return annotations.read_coverage(self._locate(source), tumours, self.genes, self.log)
+        return annotations.read_coverage(
+            self._locate(source), tumours, self._chosen("coverage"), self._matrices
+        )
 
     def gene_list(
         self, source: Source | Iterable[str], *, role: str, cancer_type: str | None = None
     ) -> pd.Index:
         """Sorted genes. `role` is what the summary calls them."""
         table = annotations.open_list(self._locate(source), self.log, role)
-        return annotations.read_gene_list(table, role, cancer_type, self.genes, self.log)
+        return annotations.read_gene_list(
+            table.choose(self._chosen(role)), role, cancer_type, self.genes, self.log
+        )
 
-    def expression(self, source: Source) -> pd.DataFrame:
+    def expression(self, source: Source, layer: str | None = None) -> pd.DataFrame:
         """Genes by tumours, untransformed, with no missing value."""
-        table = self._table(source, "expression")
-        return matrices.read_expression(table, self.genes, self.log)
+        return self._matrices.expression(self._matrix(source, "expression", layer))
 
-    def copy_number(self, source: Source) -> pd.DataFrame:
-        """Genes by tumours; NaN where missing."""
-        table = self._table(source, "copy number")
-        return matrices.read_copy_number(table, self.genes, self.log)
+    def copy_number(self, source: Source, positions: Source | None = None) -> pd.DataFrame:
+        """Genes by tumours; NaN where missing. Segments need the genes' `positions`."""
+        source = self._locate(source, *("segments",) * (positions is not None), "cnv", "segments")
+        if isinstance(source, str | os.PathLike) and expanded(source).is_dir():
+            files = gather(source, self.log, lambda name: name.endswith(_SEGMENT_FILES))
+            tables = [table_of(file).choose(self._chosen("cnv")) for file in files]
+        else:
+            tables = [self._matrix(source, "copy number")]
+        first = tables[0]
+        if len(tables) == 1 and not segments.has_segments(first):
+            if positions is not None:
+                self.log.remark("It is by gene already, so --gene-positions was not used.")
+            return self._matrices.copy_number(first)
+        found = segments.read_segments(tables, self.log)
+        name = first.name if len(tables) == 1 else str(source)
+        if positions is None:
+            raise segments.lacks_positions(name, found)
+        table = self._table(positions, "gene positions")
+        by_gene = segments.by_gene(
+            name, found, segments.read_positions(table, self.genes, self.log)
+        )
+        self.log.remark(f"Averaged over each gene from {counted(len(found), 'segment')}.")
+        return self._matrices.copy_number_of_segments(by_gene, name)
 
     def scores(self, source: Source) -> pd.DataFrame:
         """Pathways by tumours."""
-        return matrices.read_scores(self._table(source, "score"), self.log)
+        return self._matrices.scores(self._matrix(source, "score"))
+
+    def features(self, source: Source) -> pd.DataFrame:
+        """Any measurements by tumours, under the file's own names; NaN where missing."""
+        return self._matrices.features(self._matrix(source, "feature"))
 
     def match_genes(self, genes: Iterable[str]) -> list[str]:
         """This run's name for each gene of an earlier run, in order. Nothing is logged."""

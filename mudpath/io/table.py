@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,13 +18,17 @@ import pyarrow as pa
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, limits
-from mudpath.io.columns import KNOWN, key
+from mudpath.io.choices import Choices
+from mudpath.io.columns import KNOWN, ROLES, key
 from mudpath.io.delimited import Body, Part
 from mudpath.io.files import File, is_workbook, one_file
 from mudpath.io.layout import find_layout, has_known_name, trim
 from mudpath.wording import counted, examples
 
+SKIPPED = "-"
+"""The key of a column that --columns has set aside."""
 _SAMPLE_ROWS = 40
+_PARQUET = b"PAR1\x15"
 
 
 class Table(ABC):
@@ -35,6 +39,9 @@ class Table(ABC):
     sample: list[list[str]]
     """The first rows, as text."""
     preamble: Sequence[list[str]] = ()
+    sequenced: Sequence[str] = ()
+    """Tumours that a table of mutations stands for, whether or not they have a row."""
+    choices = Choices()
 
     @abstractmethod
     def read(
@@ -53,33 +60,71 @@ class Table(ABC):
     def keys(self) -> list[str]:
         return [key(name) for name in self.columns]
 
+    def choose(self, choices: Choices) -> Self:
+        """From now on, the columns that the user has named go by their roles."""
+        self.choices = choices
+        chosen = {role: self.named(name) for role in ROLES if (name := choices.get(role))}
+        outranked = {name for role in chosen for name in ROLES[role]}
+        skipped = {self.named(name) for name in choices.values.get("skip", ())}
+        for column, name in enumerate(self.keys):
+            if name in outranked or column in skipped:
+                self.keys[column] = SKIPPED
+        for role, column in chosen.items():
+            self.keys[column] = ROLES[role][0]
+        return self
+
     def find_all(self, names: Iterable[str]) -> list[int]:
         present = set(self.keys)
-        return [self.keys.index(name) for name in dict.fromkeys(names) if name in present]
+        found = (name for name in dict.fromkeys(names) if name in present)
+        return [self._only(self.keys.index(name)) for name in found]
 
     def find(self, names: Iterable[str]) -> int | None:
-        return next(iter(self.find_all(names)), None)
+        present = set(self.keys)
+        return next((self._only(self.keys.index(n)) for n in names if n in present), None)
 
-    def require(self, names: Iterable[str], what: str) -> int:
+    def _only(self, column: int) -> int:
+        """Of two columns under one header, neither is the right one unless they agree."""
+        header = self.columns[column]
+        alike = [c for c, name in enumerate(self.columns) if name == header]
+        if len(alike) > 1 and len(set(map(tuple, self.strings(*alike)))) > 1:
+            raise MudpathError(
+                f"{self.name} has {len(alike)} columns called {header!r}, which differ. "
+                "Rename or remove all but one."
+            )
+        return column
+
+    def require(self, names: Iterable[str], what: str, role: str = "") -> int:
         column = self.find(names)
         if column is None:
-            raise self.lacks(what)
+            raise self.lacks(what, role)
         return column
 
     def named(self, name: str) -> int:
         """The column that the user asked for."""
         if name in self.columns:
-            return self.columns.index(name)
-        return self.require([key(name)], f"column {name!r}")
+            return self._only(self.columns.index(name))
+        for column, header in enumerate(self.columns):
+            if key(header) == key(name):
+                return self._only(column)
+        raise self.lacks(f"column {name!r}")
 
     def require_rows(self) -> None:
         if not self.sample:
             raise MudpathError(f"{self.name} has a header but no rows.")
 
-    def lacks(self, what: str) -> MudpathError:
+    def lacks(self, what: str, role: str = "") -> MudpathError:
+        """`role` is that of the missing column, if another could be named for it."""
+        advice = f" Name it with {self.choices.option(role)}." * bool(role)
         return MudpathError(
-            f"{self.name} has no {what}. Its columns are: {examples(self.columns, 40)}."
+            f"{self.name} has no {what}.{advice} Its columns are: {examples(self.columns, 40)}."
         )
+
+    def transposed(self) -> "Table":
+        """A small table of text that has its records in columns."""
+        first, *others = self.content
+        header, *records = self.strings(first, *others)
+        rows = ([self.columns[c], *record] for c, record in zip(others, records, strict=True))
+        return FrameTable(self.name, pd.DataFrame(rows, columns=["sample", *header]))
 
     def sampled(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if column < len(row)]
@@ -101,17 +146,20 @@ class Table(ABC):
 def open_table(source: Any, log: InputLog, role: str) -> Table:
     """`role` names data in memory in messages."""
     if isinstance(source, str | os.PathLike):
-        return table_of(one_file(source, log))
+        source = one_file(source, log)
+    if isinstance(source, File):
+        return table_of(source)
     return FrameTable(f"{IN_MEMORY}{role} table", _as_frame(source, role))
 
 
+def is_packed_table(file: File) -> bool:
+    return file.start(5) == _PARQUET or is_workbook(file)
+
+
 def table_of(file: File) -> Table:
-    start = file.start(8)
-    if start.startswith(b"PAR1\x15"):
+    if file.start(5) == _PARQUET:
         return ParquetTable(file)
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise MudpathError(f"{file.name} is an old or locked Excel file. Save it as .xlsx or CSV.")
-    return TextTable(_sheet_as_text(file) if is_workbook(file) else file)
+    return TextTable(_sheet_as_text(file) if is_workbook(file) else file.as_utf8)
 
 
 class TextTable(Table):
@@ -215,7 +263,7 @@ class ParquetTable(FrameTable):
     def _opened(self) -> Iterator[Any]:
         import pyarrow.parquet
 
-        with _as_damage(self._file, "Parquet file"), self._file.open_raw() as stream:
+        with as_damage(self._file, "Parquet file"), self._file.open_raw() as stream:
             yield pyarrow.parquet.ParquetFile(stream)
 
 
@@ -227,8 +275,6 @@ def _enforce_size(name: str, rows: int, numeric_columns: int) -> None:
 def _as_frame(source: Any, role: str) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source
-    if hasattr(source, "obs_names") and hasattr(source, "to_df"):  # AnnData has tumours in rows.
-        return source.to_df().T
     if isinstance(source, Mapping):
         source = pd.Series(source, dtype=object)
     if isinstance(source, pd.Series):
@@ -278,7 +324,7 @@ def _sheet_as_text(file: File) -> File:
     import openpyxl
 
     chosen: tuple[str, list[list[str]]] | None = None
-    with _as_damage(file, "workbook"), file.open_raw() as stream, warnings.catch_warnings():
+    with as_damage(file, "workbook"), file.open_raw() as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern styles and extensions, not values.
         workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
@@ -312,7 +358,7 @@ def _sheet_rows(name: str, sheet: Any) -> list[list[str]]:
 
 
 @contextmanager
-def _as_damage(file: File, kind: str) -> Iterator[None]:
+def as_damage(file: File, kind: str) -> Iterator[None]:
     try:
         yield
     except (MudpathError, MemoryError):

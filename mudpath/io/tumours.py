@@ -1,8 +1,13 @@
-"""The one tumour matcher. TCGA barcodes become their patient; other names match exactly."""
+"""The one tumour matcher.
+
+TCGA's and TARGET's barcodes become their patient. Other names match exactly, or else as R and
+pipelines respell them.
+"""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,14 +16,23 @@ from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.wording import counted, examples
 
-_BARCODE = re.compile(r"TCGA-\w\w-[A-Z0-9]{4}(?:-(\d\d)[A-Z]?(?:-\w+)*)?")
+_PATIENT = r"(TCGA-[A-Z0-9]{2}-[A-Z0-9]{4}|TARGET-\d\d-[A-Z0-9]{4,10})"
+_SAMPLE_BARCODE = re.compile(
+    rf"(?<![A-Z0-9]){_PATIENT}-(\d\d)[A-Z]?(?![A-Z0-9])[-\w]*?(?=-T[AC]|[^-\w]|$)"
+)
+_PATIENT_BARCODE = re.compile(_PATIENT)
 _PRIMARY, _UNSTATED, _METASTASIS, _OTHER, _NORMAL = range(5)
 _KIND_OF_TYPE = {
     **dict.fromkeys(("01", "03", "09"), _PRIMARY),
     **dict.fromkeys(("06", "07"), _METASTASIS),
     **{str(code): _NORMAL for code in range(10, 21)},  # 20 is the control analyte.
-    "": _UNSTATED,
 }
+_DECORATION = re.compile(
+    r"^.*[/\\]|^(tpm|fpkm|counts?)[._]"
+    r"|([._-]?Aligned|[._-](bam|cram|cel|gz|vcf|maf|txt|out|sorted\w*|markdup|dedup|genes|results"
+    r"|htseq|counts?|tpm|fpkm|copy.number|dna|rna|rnaseq|wes|wxs|wgs))+$",
+    re.IGNORECASE,
+)
 _LEAST_SHARE = 0.1
 
 
@@ -29,62 +43,122 @@ class _Sample(NamedTuple):
     tumour: str
 
 
-def _as_barcode(name: str) -> re.Match[str] | None:
-    return _BARCODE.fullmatch(re.sub("[._ ]", "-", name.upper()))
+@lru_cache(maxsize=2**16)
+def _as_barcode(name: str) -> _Sample | None:
+    """Of several barcodes in one name, as the GDC gives a tumour with its normal, the tumour's."""
+    text = re.sub("[._ ]", "-", name.upper())
+    samples = [
+        _Sample(_KIND_OF_TYPE.get(match[2], _OTHER), match[0], name, match[1])
+        for match in _SAMPLE_BARCODE.finditer(text)
+    ]
+    if len({sample.tumour for sample in samples}) == 1:
+        return min(samples)
+    return _Sample(_UNSTATED, text, name, text) if _PATIENT_BARCODE.fullmatch(text) else None
 
 
 def _parse(name: str) -> _Sample:
-    match = _as_barcode(name)
-    if not match:
-        return _Sample(_UNSTATED, name, name, name)
-    return _Sample(_KIND_OF_TYPE.get(match[1] or "", _OTHER), match[0], name, match[0][:12])
+    return _as_barcode(name) or _Sample(_UNSTATED, name, name, name)
 
 
 def is_barcode(name: str) -> bool:
     return _as_barcode(name) is not None
 
 
+def is_normal(name: str) -> bool:
+    return _parse(name).kind == _NORMAL
+
+
 def tumour_of(name: str) -> str:
     return _parse(name).tumour
 
 
-def match_tumours(
-    names: Iterable[str], source: str, log: InputLog, listed: Iterable[str] = ()
-) -> dict[str, str]:
-    """The tumour of each name that is kept: one sample a patient, under any of its spellings.
+def _spelling(name: str) -> str:
+    """What is left of a name after R's make.names() and a pipeline's folders and endings."""
+    return re.sub(r"^X(?=\d)", "", re.sub(r"[^\w.]", ".", _DECORATION.sub("", name) or name))
 
-    Where `listed` names a patient's primary or metastasis, only that kind is kept.
-    """
-    wanted = {sample.tumour: sample.kind for sample in map(_parse, listed)}
-    by_tumour: dict[str, list[_Sample]] = defaultdict(list)
-    dropped = {}
-    for sample in sorted(_parse(name) for name in set(names) if name):
-        if sample.kind == _NORMAL:
-            dropped[sample.name] = "normal tissue"
-        elif len({sample.kind, wanted.get(sample.tumour, _UNSTATED), _UNSTATED}) == 3:
-            dropped[sample.name] = "another sample of this patient is listed"
+
+class TumourMatcher:
+    """`all_samples` keeps barcodes as they are, with normals and further samples of a patient."""
+
+    def __init__(self, log: InputLog, all_samples: bool = False) -> None:
+        self._log, self.all_samples = log, all_samples
+        self._seen: set[str] = set()
+
+    def match(
+        self, names: Iterable[str], source: str, listed: Iterable[str] = ()
+    ) -> dict[str, str]:
+        """The tumour of each name that is kept.
+
+        Where `listed` names a patient's primary or metastasis, only that kind is kept.
+        """
+        distinct = sorted(set(names) - {""})
+        if self.all_samples:
+            kept = {name: name for name in distinct}
         else:
-            by_tumour[sample.tumour].append(sample)
-    kept = {}
-    for tumour, samples in by_tumour.items():
-        chosen = samples[0].barcode
-        for sample in samples:
-            if sample.barcode.startswith(chosen) or chosen.startswith(sample.barcode):
-                kept[sample.name], chosen = tumour, max(chosen, sample.barcode)
+            kept = self._one_barcode_a_patient(distinct, source, listed)
+        respelt = self.respellings(kept.values(), self._seen)
+        self._log.record(
+            source, "tumour", respelt, "renamed", (f"to {n}" for n in respelt.values())
+        )
+        for name, earlier in list(respelt.items())[:1]:
+            matched = counted(len(respelt), "name")
+            self._log.remark(f"Matched {matched} to an earlier spelling, as {name} to {earlier}.")
+        kept = {name: respelt.get(tumour, tumour) for name, tumour in kept.items()}
+        self._seen.update(kept.values())
+        return kept
+
+    def count_in(self, names: Iterable[str], cohort: set[str]) -> int:
+        """How many of the cohort's tumours these names would meet. Nothing is logged."""
+        found = set(names) if self.all_samples else set(map(tumour_of, names))
+        return len(found & cohort) + len(self.respellings(found, cohort))
+
+    @staticmethod
+    def respellings(names: Iterable[str], known: set[str]) -> dict[str, str]:
+        """The known name of each that is spelt otherwise, where only one on each side fits."""
+        own = set(names)
+        if own <= known or known <= own:
+            return {}
+        theirs = {name: _spelling(name) for name in known}
+        ours = {name: _spelling(name) for name in sorted(own)}
+        uses = Counter(theirs.values()) + Counter(ours.values())
+        free = {plain: name for name, plain in theirs.items() if name not in own}
+        return {
+            name: free[plain] for name, plain in ours.items() if plain in free and uses[plain] == 2
+        }
+
+    def _one_barcode_a_patient(
+        self, names: list[str], source: str, listed: Iterable[str]
+    ) -> dict[str, str]:
+        wanted = {sample.tumour: sample.kind for sample in map(_parse, listed)}
+        by_tumour: dict[str, list[_Sample]] = defaultdict(list)
+        dropped = {}
+        for sample in sorted(map(_parse, names)):
+            if sample.kind == _NORMAL:
+                dropped[sample.name] = "normal tissue"
+            elif len({sample.kind, wanted.get(sample.tumour, _UNSTATED), _UNSTATED}) == 3:
+                dropped[sample.name] = "another sample of this patient is listed"
             else:
-                dropped[sample.name] = f"one sample a patient: {chosen} is kept"
-    renamed = {name: f"to its patient, {t}" for name, t in kept.items() if name != t}
-    log.record(source, "tumour", renamed, "renamed", renamed.values())
-    log.record(source, "tumour", dropped, "dropped", dropped.values())
-    normal = sum(reason == "normal tissue" for reason in dropped.values())
-    if normal:
-        log.remark(f"Dropped {counted(normal, 'normal sample')}.")
-    if further := len(dropped) - normal:
-        log.remark(f"Kept one sample a patient, and dropped {counted(further, 'other')}.")
-    return kept
+                by_tumour[sample.tumour].append(sample)
+        kept = {}
+        for tumour, samples in by_tumour.items():
+            chosen = samples[0].barcode
+            for sample in samples:
+                if sample.barcode.startswith(chosen) or chosen.startswith(sample.barcode):
+                    kept[sample.name], chosen = tumour, max(chosen, sample.barcode)
+                else:
+                    dropped[sample.name] = f"one sample a patient: {chosen} is kept"
+        renamed = {name: f"to its patient, {t}" for name, t in kept.items() if name != t}
+        self._log.record(source, "tumour", renamed, "renamed", renamed.values())
+        self._log.record(source, "tumour", dropped, "dropped", dropped.values())
+        normal = sum(reason == "normal tissue" for reason in dropped.values())
+        if normal:
+            self._log.remark(f"Dropped {counted(normal, 'normal sample')}.")
+        if further := len(dropped) - normal:
+            self._log.remark(f"Kept one sample a patient, and dropped {counted(further, 'other')}.")
+        return kept
 
 
-def require_overlap(sides: Mapping[str, Collection[str]]) -> list[str]:
+def require_overlap(sides: Mapping[str, Collection[str]], advice: str = "") -> list[str]:
     """The tumours on all sides, sorted. None, or under a tenth of the smallest, is an error."""
     shared = sorted(set.intersection(*(set(names) for names in sides.values())))
     if shared and len(shared) >= _LEAST_SHARE * min(map(len, sides.values())):
@@ -94,7 +168,8 @@ def require_overlap(sides: Mapping[str, Collection[str]]) -> list[str]:
     )
     found = f"Only {counted(len(shared), 'tumour')}" if shared else "No tumours"
     raise MudpathError(
-        f"{found} in common. Names must match exactly, apart from TCGA barcodes.{listing}"
+        f"{found} in common. Names must match, apart from barcodes and respelling by R."
+        f"{advice}{listing}"
     )
 
 

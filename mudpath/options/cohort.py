@@ -1,5 +1,6 @@
 """The options that say what a cohort is read from. `mudpath.io.cohort` acts on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from mudpath.options.sources import GeneSets, Labels, Names, Source, Sources
 
 # An input that some function takes by position is declared by that function's own class, under
 # one of these types, so that the class sets the order.
-_MUTATIONS = Input("A MAF, a folder of them, or a 0/1 matrix; one or several.", "PATH", many=True)
+_MUTATIONS = Input("MAFs or annotated VCFs, a folder of them, or a 0/1 matrix.", "PATH", many=True)
 _EXPRESSION = Input("Expression, genes x tumours.")
 _PATHWAYS = Input("GMT, KGML, GPML or SIF: a file, a folder or an archive.", "PATH")
 _SUBTYPES = Input("Each tumour's subtype.")
@@ -25,14 +26,43 @@ OptionalSubtypes = Annotated[Labels | None, _SUBTYPES]
 SubtypeColumn = Annotated[
     str | None, Setting("The column of --subtypes with the labels.", metavar="NAME")
 ]
-CopyNumber = Annotated[Source | None, Input("Copy number, genes x tumours.")]
+CopyNumber = Annotated[Source | None, Input("Copy number: genes x tumours, or segments.")]
 Scores = Annotated[Source | None, Input("Activity that is scored already, pathways x tumours.")]
+AllSamples = Annotated[
+    bool, Setting("Keep normals and every sample of a patient, for paired comparisons.")
+]
 AllMaps = Annotated[bool, Setting("Keep KEGG's global and disease maps.")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class CohortOptions(Options):
     """What every analysis of a cohort takes."""
+
+    clinical: Annotated[
+        Sources | None,
+        Input("Tables of tumours or patients, or a cBioPortal study.", "PATH", many=True),
+    ] = None
+    patient_column: Annotated[
+        str | None,
+        Setting("The column of --clinical, --subtypes or a MAF with patients.", metavar="NAME"),
+    ] = None
+    columns: Annotated[
+        Sequence[str] | None,
+        Setting(
+            "Columns that mudpath does not find, as in mutations.tumour=Case, or a layout, as in "
+            "expression.tumours=rows.",
+            metavar="INPUT.ROLE=NAME,...",
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpressionOptions(CohortOptions):
+    """What every analysis of expression takes."""
+
+    layer: Annotated[
+        str | None, Setting("The layer of AnnData with the expression.", metavar="NAME")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,4 +72,8 @@ class AlterationOptions(CohortOptions):
     samples: Annotated[
         Names | None, Input("The sequenced tumours, with those that have no mutation.")
     ] = None
-    pass_only: Annotated[bool, Setting("Keep only calls whose FILTER is PASS.")] = False
+    pass_only: Annotated[bool, Setting("Also drop samples that FILTER marks, as with wga.")] = False
+    keep_germline: Annotated[bool, Setting("Count inherited variants as mutations.")] = False
+    gene_positions: Annotated[
+        Source | None, Input("Where genes lie, for segments as --cnv: ucsc:hg19, or a table.")
+    ] = None

@@ -1,6 +1,6 @@
 """The options of `score`, and of every analysis that scores expression on its way."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
 from mudpath.errors import MudpathError, require_range
@@ -9,7 +9,7 @@ from mudpath.options.declaration import Setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoringOptions(cohort.CohortOptions):
+class ScoringOptions(cohort.ExpressionOptions):
     method: Annotated[
         Literal["gsva", "ssgsea", "zscore", "plage"], Setting("How to score a pathway in a tumour.")
     ] = "gsva"
@@ -44,3 +44,5 @@ class ScoreOptions(ScoringOptions):
 
     expression: cohort.Expression
     pathways: cohort.Pathways
+    _: KW_ONLY
+    all_samples: cohort.AllSamples = False

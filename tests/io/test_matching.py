@@ -5,7 +5,7 @@ import pytest
 
 from mudpath import MudpathError
 from mudpath.data.log import InputLog
-from mudpath.io.tumours import match_tumours
+from mudpath.io.tumours import TumourMatcher
 from tests.io.helpers import logged, summary
 
 
@@ -92,7 +92,7 @@ def test_an_earlier_runs_genes_and_their_synonyms(hgnc, reader):
 )
 def test_one_sample_a_patient(endings, kept):
     patient, log = "TCGA-A1-A0SB", InputLog()
-    found = match_tumours([patient + ending for ending in endings], "file", log)
+    found = TumourMatcher(log).match([patient + ending for ending in endings], "file")
     assert found == {patient + ending: patient for ending in kept}
     dropped = log.table.loc[log.table["action"] == "dropped", "name"]
     assert set(dropped) == {patient + ending for ending in set(endings) - set(kept)}
@@ -100,7 +100,7 @@ def test_one_sample_a_patient(endings, kept):
 
 def test_rs_dots_match_in_barcodes_only():
     names = ["TCGA.A1.A0SB.01A", "S.1", "S-1", "007", "7", "s1", "S1"]
-    assert list(map(match_tumours(names, "f", InputLog()).get, names)) == [
+    assert list(map(TumourMatcher(InputLog()).match(names, "f").get, names)) == [
         "TCGA-A1-A0SB",
         *names[1:],
     ]

@@ -119,14 +119,14 @@ def test_missing_expression_is_dropped_or_set_to_the_median(reader):
     assert (list(found.index), list(found.columns)) == (list("ACD"), list("uvwxy"))
     assert list(found.loc["A"]) == [2, 1, 2, 3, 4]
     assert (logged(reader, "dropped"), logged(reader, "filled")) == ({"z", "B"}, {"A"})
-    assert "6 missing values. Dropped 1 tumour and 1 gene" in summary(reader)
+    assert "1 missing value set to the gene's median; 1 gene dropped" in summary(reader)
 
 
 @pytest.mark.parametrize(("value", "scale"), [(-1.5, "thresholded"), (0.3, "continuous")])
 def test_copy_number_keeps_gaps_and_says_its_scale(value, scale, save, reader):
     rows = [["gene", "a", "b"], ["TP53", value, "[Not Available]"], ["KRAS", 2, -2]]
     np.testing.assert_array_equal(reader.copy_number(save(rows)), [[value, np.nan], [2, -2]])
-    assert f"{scale} values from -2 to 2. 1 missing" in summary(reader)
+    assert f"from -2 to 2: {scale}" in summary(reader)
 
 
 def test_one_gene_in_one_tumour(save, reader):

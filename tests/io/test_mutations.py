@@ -161,15 +161,6 @@ def test_dialects_may_be_mixed(save, reader):
     assert calls(reader.mutations([maf, xena])) == [("TP53", "a", 0), ("TP53", "b", 2)]
 
 
-def test_filter_is_shown_and_applied_on_request(save, reader):
-    rows = [["A", "a", "Silent", "PASS"], ["B", "a", "Silent", "."], ["C", "b", "Silent", "oxog"]]
-    path = save([[*HEADER, "FILTER"], *rows])
-    assert len(reader.mutations(path).calls) == 3
-    assert "Kept 1 row whose FILTER is not PASS (oxog)" in summary(reader)
-    found = reader.mutations(path, pass_only=True)
-    assert (list(found.genes), list(found.tumours)) == (["A", "B"], ["a", "b"])
-
-
 @pytest.mark.parametrize(
     ("column", "cells", "scores"),
     [
@@ -226,7 +217,6 @@ def test_a_matrix_keeps_genes_and_tumours_without_ones(save, hgnc):
         ([HEADER, ["A", "a", "Silent"]], {"samples": ["b"]}, "No tumours in common"),
         ([HEADER, ["A", "a", "Silent"]], {"impact_column": "CADD"}, "no column 'CADD'"),
         ([HEADER, ["A", "a", "Silent"]], {"pass_only": True}, "no FILTER column"),
-        ([["##fileformat=VCFv4.2"], ["#CHROM", "POS", "REF"], [1, 5, "A"]], {}, "is a VCF"),
         ([["gene", "a", "b"], ["A", 0, -1]], {}, "A in b is -1"),
         ([["gene", "a", "b"], ["A", 0, "NA"], ["B", 0, 1]], {}, "A in b is missing"),
     ],

@@ -15,7 +15,7 @@ GENE_TABLE = "genes/hgnc_complete_set.txt.gz"
     [
         ("annovar.hg19_multianno.txt", 7, 10, 0),
         ("cbio_data_mutations.maf", 20, 31, 0),
-        ("gdc_LUSC_head.maf", 495, 92, 36),
+        ("gdc_LUSC_head.maf", 495, 88, 34),
         ("icgc_ssm_ESCA-CN.tsv.gz", 3, 53, 19),
         ("tcga_laml.maf.gz", 193, 1732, 449),
     ],

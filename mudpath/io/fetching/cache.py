@@ -22,7 +22,7 @@ from mudpath.io.fetching.names import SOURCES
 from mudpath.progress import Progress, no_progress
 
 _NAME = re.compile(r"(\w+)(?::((?:\w[\w.-]*)?(?:/\w[\w-]*)?))?(?:@(\w[\w.-]*))?", re.ASCII)
-_UNVERSIONED = ("xena", "cbioportal", "kegg")
+_UNVERSIONED = ("xena", "cbioportal", "kegg", "ucsc")
 _RECORD, _FORMAT = "fetched.json", 1
 # An interrupted folder of downloads goes on where it stopped, unless the source may have moved on.
 _RESUMED_SECONDS = 24 * 3600
@@ -132,7 +132,7 @@ def _download(dataset: Dataset, refresh: bool, progress: Progress) -> None:
         "format": _FORMAT,
         "name": dataset.name,
         "date": date.today().isoformat(),
-        "terms": dataset.terms,
+        "terms": dataset.own_terms(parts) or dataset.terms,
         "downloads": downloads.records,
         "parts": {part: path.name for part, path in parts.items()},
         "sha256": {path.relative_to(work).as_posix(): sha256(path) for path in files},
@@ -160,7 +160,7 @@ def _parts(dataset: Dataset, record: dict[str, Any]) -> list[Fetched]:
         if recorded != {f.relative_to(folder).as_posix(): sha256(f) for f in _files([path])}:
             raise _changed(dataset, path)
         name = f"{dataset.name}/{part}".rstrip("/")
-        found.append(Fetched(name, path, dataset.terms, record["date"]))
+        found.append(Fetched(name, path, record["terms"], record["date"]))
     return found
 
 

@@ -3,12 +3,14 @@
 import re
 import shutil
 import tarfile
+import textwrap
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from mudpath.errors import MudpathError
 from mudpath.io.fetching.dataset import WHOLE, Dataset, table
 from mudpath.io.fetching.download import Downloads
+from mudpath.io.portal import KINDS, SEQUENCED, choose_parts, fields_of
 
 _XENA_COHORTS = (  # noqa: SIM905
     "ACC BLCA BRCA CESC CHOL COAD COADREAD DLBC ESCA GBM GBMLGG HNSC KICH KIRC KIRP LAML LGG LIHC "
@@ -31,24 +33,16 @@ _XENA_TERMS = (
 
 _PORTAL_TERMS = (
     "cBioPortal's studies are under the Open Database License (attribution, share-alike) unless "
-    "they say otherwise; TCGA studies also under the Broad GDAC's terms."
+    "their own licence says otherwise, and some of those forbid commercial use. TCGA studies are "
+    "also under the Broad GDAC's terms."
 )
-# The kinds of profile that can be each part, the best first.
-_PROFILES = {
-    "expression": ["MRNA_EXPRESSION/CONTINUOUS"],
-    "mutations": ["MUTATION_EXTENDED/MAF"],
-    "cnv": [
-        f"COPY_NUMBER_ALTERATION/{kind}"
-        for kind in ("LOG2-VALUE", "CONTINUOUS", "DISCRETE", "DISCRETE_LONG")
-    ],
-    "clinical": ["CLINICAL/SAMPLE_ATTRIBUTES"],
-    "cnv-thresholded": [f"COPY_NUMBER_ALTERATION/{kind}" for kind in ("DISCRETE", "DISCRETE_LONG")],
-}
-_NOT_TUMOUR_GENES = re.compile("mirna|normal(?!i[sz])", re.IGNORECASE)
-_SEQUENCED = "cases_sequenced.txt"
+_PARTS = [part for part in KINDS if part != "patients"]
+# The readers find these beside each other by their usual names.
+_USUAL_NAMES = {"clinical": "data_clinical_sample.txt", "patients": "data_clinical_patient.txt"}
+_LICENCE = re.compile(r"licen[cs]e(\.\w+)?", re.IGNORECASE)
+_NON_COMMERCIAL = re.compile(r"non-?\s?commercial|by-nc", re.IGNORECASE)
 _DESCRIPTION_BYTES = 2**24
-
-Fields = dict[str, str]
+_QUOTED_CHARACTERS = 400
 
 
 def xena(item: str) -> list[Dataset]:
@@ -76,13 +70,13 @@ def _xena_file(cohort: str, part: str, downloads: Downloads) -> dict[str, Path]:
 
 def cbioportal(item: str) -> list[Dataset]:
     study, _, part = item.partition("/")
-    if not study or (part and part not in _PROFILES):
+    if not study or (part and part not in _PARTS):
         raise MudpathError(
             "Write cbioportal:STUDY/PART, with a study's ID such as brca_tcga_pub and one of "
-            f"{', '.join(_PROFILES)}."
+            f"{', '.join(_PARTS)}."
         )
     build = partial(_portal_study, study)
-    return [Dataset(f"cbioportal:{study}", _PORTAL_TERMS, build, part or None)]
+    return [Dataset(f"cbioportal:{study}", _PORTAL_TERMS, build, part or None, _own_terms)]
 
 
 def _portal_study(study: str, downloads: Downloads) -> dict[str, Path]:
@@ -101,43 +95,50 @@ def _unpack(archive: tarfile.TarFile, folder: Path) -> dict[str, Path]:
     for member in filter(tarfile.TarInfo.isfile, archive):
         path = PurePosixPath(member.name)
         members[path] = member
-        if path.name == _SEQUENCED:
-            sequenced = _fields(archive, member).get("case_list_ids", "")
-        elif path.name.startswith("meta_"):
-            fields = _fields(archive, member)
+        if "archive" in str(PurePosixPath(*path.parts[1:])):
+            continue
+        if path.name == SEQUENCED:
+            sequenced = fields_of(_lines(archive, member)).get("case_list_ids", "")
+        elif "meta_" in path.name:
+            fields = fields_of(_lines(archive, member))
             profiles[path.parent / fields.get("data_filename", "")] = fields
-    present = {path: fields for path, fields in profiles.items() if path in members}
-    chosen = {part: best for part in _PROFILES if (best := _best(present, _PROFILES[part]))}
+    chosen = choose_parts({path: fields for path, fields in profiles.items() if path in members})
     if not chosen:
         raise MudpathError("The study has no mutations, expression, copy number or clinical data.")
-    for path in sorted(set(chosen.values()), key=lambda path: members[path].offset):
+    if licences := [path for path in members if _LICENCE.fullmatch(path.name)]:
+        chosen["licence"] = min(licences, key=lambda path: len(path.parts))
+    names = {path: _USUAL_NAMES.get(part, _file_name(path)) for part, path in chosen.items()}
+    panels = (path for path in members if re.match(r"data_gene_panel_(?!matrix)", path.name))
+    names |= {path: _file_name(path) for path in panels}
+    for path in sorted(names, key=lambda path: members[path].offset):
         origin = archive.extractfile(members[path])
         assert origin is not None
-        with (folder / _file_name(path)).open("wb") as target:
+        with (folder / names[path]).open("wb") as target:
             # The cohort is whoever was sequenced, with or without a mutation.
             if path == chosen.get("mutations") and sequenced:
                 target.write(f"#sequenced_samples: {' '.join(sequenced.split())}\n".encode())
             shutil.copyfileobj(origin, target)
-    return {part: folder / _file_name(path) for part, path in chosen.items()}
+    lists = {PurePosixPath(names[path]).stem[5:]: path for path in names.keys() - chosen.values()}
+    return {
+        part: folder / names[path] for part, path in (chosen | dict(sorted(lists.items()))).items()
+    }
+
+
+def _own_terms(parts: dict[str, Path]) -> str | None:
+    if "licence" not in parts:
+        return None
+    text = " ".join(parts["licence"].read_text("utf-8", "replace").split())
+    text = "".join(filter(str.isprintable, text))
+    warning = ", which forbids commercial use" * bool(_NON_COMMERCIAL.search(text))
+    quoted = textwrap.shorten(text, _QUOTED_CHARACTERS, placeholder=" ...")
+    return f'This cBioPortal study has its own licence{warning}: "{quoted}"'
 
 
 def _file_name(member: PurePosixPath) -> str:
     return re.sub(r"[^\w.-]", "_", member.name)
 
 
-def _fields(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Fields:
+def _lines(archive: tarfile.TarFile, member: tarfile.TarInfo) -> list[str]:
     stream = archive.extractfile(member)
     assert stream is not None
-    lines = stream.read(_DESCRIPTION_BYTES).decode("utf-8-sig", errors="replace").splitlines()
-    return {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
-
-
-def _best(profiles: dict[PurePosixPath, Fields], kinds: list[str]) -> PurePosixPath | None:
-    """The first of `kinds` that the study has; of several such, sequencing before arrays."""
-    ranked = []
-    for path, fields in profiles.items():
-        kind = f"{fields.get('genetic_alteration_type')}/{fields.get('datatype')}"
-        name = f"{fields.get('stable_id', '')} {path.name}"
-        if kind in kinds and not _NOT_TUMOUR_GENES.search(name):
-            ranked.append((kinds.index(kind), "seq_v2" not in name, "seq" not in name, path))
-    return min(ranked)[-1] if ranked else None
+    return stream.read(_DESCRIPTION_BYTES).decode("utf-8-sig", errors="replace").splitlines()

@@ -21,6 +21,8 @@ class Dataset:
     """Gives each part's file or folder, made in the work folder."""
     part: str | None = WHOLE
     """The part that was asked for; None for all."""
+    own_terms: Callable[[dict[str, Path]], str | None] = lambda _: None
+    """Terms that the downloaded parts state, which then stand in place of `terms`."""
 
 
 def table(*columns: str) -> bytes:

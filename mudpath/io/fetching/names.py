@@ -12,6 +12,7 @@ SOURCES = (
     "hgnc",
     "mane",
     "intogen",
+    "ucsc",
 )
 
 

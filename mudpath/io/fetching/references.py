@@ -1,4 +1,4 @@
-"""Reference data: pathways, gene names, coding lengths and cancer genes."""
+"""Reference data: pathways, gene names, coding lengths, positions and cancer genes."""
 
 import re
 from collections import Counter
@@ -17,6 +17,10 @@ from mudpath.io.output import write_table
 
 CURRENT = "current"
 """The version of what a source serves today. The cache keeps it until it is refreshed."""
+_REFGENE_HEADER = [
+    *("bin", "name", "chromosome", "strand", "start", "end", "cdsStart", "cdsEnd", "exonCount"),
+    *("exonStarts", "exonEnds", "score", "gene", "cdsStartStat", "cdsEndStat", "exonFrames"),
+]
 _KEGG_PAUSE = 0.35  # KEGG allows three requests a second.
 
 
@@ -105,10 +109,24 @@ def intogen(version: str, downloads: Downloads) -> Path:
     return downloads.unzip(url, "Compendium_Cancer_Genes.tsv")
 
 
-def _columns(path: Path, names: list[str]) -> pd.DataFrame:
+def ucsc(build: str, version: str, downloads: Downloads) -> Path:
+    """Each coding RefSeq transcript's span, counted from 1. The reader keeps a gene's longest."""
+    url = f"https://hgdownload.soe.ucsc.edu/goldenPath/{build}/database/refGene.txt.gz"
+    path = downloads.get(url, "refGene.txt.gz", rb"\d+\t[NX][MR]_\d+\S*\tchr")
+    spans = _columns(path, ["name", "chromosome", "start", "end", "gene"], _REFGENE_HEADER)
+    spans = spans[spans["name"].str.startswith("NM_")]
+    spans = spans.assign(start=pd.to_numeric(spans["start"], errors="coerce") + 1)
+    positions = spans[["gene", "chromosome", "start", "end"]].drop_duplicates()
+    return _written(positions, downloads.folder / f"positions_{build}.tsv")
+
+
+def _columns(path: Path, names: list[str], header: list[str] | None = None) -> pd.DataFrame:
+    """`header` is for a file that has none."""
     try:
         with File(path.name, path, InputLog()).open() as stream:
-            return pd.read_csv(stream, sep="\t", usecols=names, dtype=str, na_filter=False)
+            return pd.read_csv(
+                stream, sep="\t", names=header, usecols=names, dtype=str, na_filter=False
+            )
     except ValueError as error:
         raise MudpathError(f"{path.name} is not laid out as it used to be: {error}") from error
 
@@ -127,6 +145,7 @@ _MSIGDB_TERMS = (
     "MSigDB is under CC BY 4.0, except its KEGG_MEDICUS sets (CC BY-SA 4.0) and its older KEGG and "
     "BioCarta sets, which their owners restrict."
 )
+_UCSC_TERMS = "RefSeq genes come from NCBI, through the UCSC Genome Browser. Cite both."
 _MANE_TERMS = "MANE comes from NCBI and EMBL-EBI; see their data policies, and cite MANE."
 
 # By item, the default one first: its default version, its terms and its download.
@@ -143,6 +162,7 @@ _ITEMS: dict[str, _Items] = {
     },
     "hgnc": {"genes": (CURRENT, "HGNC's data is under CC0.", hgnc)},
     "mane": {"lengths": ("1.5", _MANE_TERMS, mane)},
+    "ucsc": {build: (CURRENT, _UCSC_TERMS, partial(ucsc, build)) for build in ("hg38", "hg19")},
     "intogen": {"drivers": ("20240920", "IntOGen's drivers are under CC0.", intogen)},
 }
 
@@ -155,6 +175,8 @@ def reference(source: str, item: str, version: str) -> Dataset:
         items: _Items = {item: ("2026.1.Hs", _MSIGDB_TERMS, partial(msigdb, item))}
     else:
         items = _ITEMS[source]
+    if source == "ucsc" and not item:
+        raise MudpathError("Name the segments' genome build: ucsc:hg19 or ucsc:hg38.")
     item = item or next(iter(items))
     if item not in items:
         raise MudpathError(f"{source} has no {item!r}. It has: {', '.join(items)}.")

@@ -1,0 +1,126 @@
+"""What a gene's label says, however a portal, R or a spreadsheet has decorated it.
+
+A label is a symbol, an ID, or several of them joined by `|`, as in `TP53|7157`. Readers join a
+table's symbol and ID columns that way.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from mudpath.io import cells, columns
+from mudpath.io.table import Table
+
+_ID = re.compile(
+    r"(?:HSA:|ENTREZ:|NCBIGENE:|ENTREZ GENE/LOCUSLINK:|GENEID:)?0*(?P<entrez>\d+)(?:\.0)?"
+    r"|(?:ENSEMBL:|GENE:)?(?P<ensembl>ENS[A-Z]*G\d{11})(?:\.[\d_]+)?"
+    r"|(?P<hgnc>HGNC:\d+)"
+    r"|UNIPROT(?:KB|/SWISS-PROT)?:(?P<uniprot>\w+)(?:-\d+)?"
+    r"|(?P<accession>[OPQ]\d[A-Z\d]{3}\d(?<!^P2R[XY]1\d))(?:-\d+)?"
+)
+_NO_NAME = re.compile(r"\W*|UNKNOWN|NONE|NA|TOTAL|-\d+|CHR(\d+|[XYM])")
+DATE = re.compile(
+    r"(?P<day>\d\d?)[-./ ]+(?P<month>MAR|MRZ|MÄR|SEPT?|O[CK]T|NOV|DE[CZ]|FEB|APR)"
+    r"\.?([-./ ](?P<year>\d{2,4}))?"
+    r"|(?P<month_first>MAR|SEP|OCT|NOV|DEC|FEB|APR)[- ](?P<day_last>\d\d)"
+    r"|(?P<year_first>\d{4})-(?P<month_number>\d\d)-(?P<day_number>\d\d)([ T][\d:]+)?"
+    r"|\d\d?[/.]\d\d?[/.]\d{2,4}"
+)
+PLAIN = re.compile(r"(?!ENS|CHR|[OPQ]\d...\d$|(UNKNOWN|NONE|NA|TOTAL)$)[A-Z][A-Z\d]*")
+_ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+)?"
+_DECORATIONS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rf" ?\((\d+|{_ENSEMBL})\)|\.\.(\d+)\.$", r"|\1\2"),  # TP53 (7157), and as R rewrites it.
+        (rf"^({_ENSEMBL})[-_: .](?=[A-Z])(?!PAR_Y)", r"\1|"),
+        (rf"(?<=\w)(?<!ENSEMBL)(?<!GENE)[-_: .]({_ENSEMBL})$", r"|\1"),
+        (r"_ENST\d{11}(\.\d+)?", ""),  # COSMIC's other transcripts.
+        (r",-?\d+(\.\d+)?(E-?\d+)?$", ""),  # Enrichr's weights.
+        (r"(^|\|)(HGNC\.SYMBOL|SYMBOL|HGNC|ENTREZ GENE/LOCUSLINK):(?=[A-Z])", r"\1"),
+        (r"\(GENE NAME\)", ""),
+        (r"^X(\d\d?\.[A-Z]{3})$", r"\1"),
+        # R turns a symbol's hyphen into a dot. A clone's version has always had one.
+        (r"^([A-Z][A-Z\d]*)\.(?=[A-Z]+\d*(\||$))", r"\1-"),
+        (
+            r"^(NKX\d|KRTAP\d+|H[1-4]|IG[HKL]V\d|TR[AB]V\d+|MIR\d+[A-Z]?|RNU\d|ERV\w+)\.(?=\d)",
+            r"\1-",
+        ),
+    )
+]
+_R_PAIR = re.compile(r"(X\.|[A-Za-z][\w.]*)\.(\d+)")
+_R_NUMBER = re.compile(r"X(\d+)")
+_READING_FRAME = re.compile(r"(?:(?<=\bC[\dXY])|(?<=\bC\d\d))ORF(?=\d)")
+_MOUSE_LIKE = re.compile(r"[A-Z]\d*[a-z](?!rf\d)[a-z\d.-]*(\||$)|.*ENS(MUS|RNO)G")
+
+
+class Label(NamedTuple):
+    symbol: str
+    """In upper case."""
+    ids: tuple[str, ...] = ()
+    date: str = ""
+
+
+@lru_cache(maxsize=2**17)
+def parse(label: str) -> Label:
+    text = unicodedata.normalize("NFKC", label).upper()
+    if PLAIN.fullmatch(text):
+        return Label(text)
+    if not _UNDECORATED.fullmatch(text):
+        for pattern, replacement in _DECORATIONS:
+            text = pattern.sub(replacement, text)
+    symbol, ids, date = "", [], ""
+    for part in map(str.strip, text.split("|")):
+        if match := _ID.fullmatch(part):
+            ids += [name for name in match.groups() if name and name != "0"]
+        elif DATE.fullmatch(part):
+            date = part
+        elif not symbol and not _NO_NAME.fullmatch(part):
+            symbol = part
+    return Label(symbol, tuple(ids), date)
+
+
+_UNDECORATED = re.compile(rf"([A-Z\d]*|{_ENSEMBL})(\|([A-Z\d]*|{_ENSEMBL}))*")
+
+
+def before_r(labels: Collection[str]) -> dict[str, str]:
+    """`7157` for `X7157` and `TP53|7157` for `TP53.7157`, if most of a file's labels are so."""
+    sample = list(labels)[:: max(1, len(labels) // 200)]
+    if 2 * sum(map(bool, map(_R_NUMBER.fullmatch, sample))) > len(sample):
+        numbers = {label: match[1] for label in labels if (match := _R_NUMBER.fullmatch(label))}
+        return {} if max(map(int, numbers.values())) <= len(labels) else numbers  # X1, X2, X3...
+    pairs = filter(None, map(_R_PAIR.fullmatch, sample))
+    if 2 * sum(len(match[2]) > 2 for match in pairs) <= len(sample):
+        return {}
+    pairs = filter(None, map(_R_PAIR.fullmatch, labels))
+    return {match[0]: f"{'?' if match[1] == 'X.' else match[1]}|{match[2]}" for match in pairs}
+
+
+def are_mouse_like(labels: Collection[str]) -> bool:
+    """Mouse and rat symbols are capitalised, as in Trp53, where human ones are upper case."""
+    sample = list(labels)[:: max(1, len(labels) // 200)]
+    return 2 * sum(map(bool, map(_MOUSE_LIKE.match, sample))) > len(sample)
+
+
+def spelled(symbol: str) -> str:
+    """Human symbols are upper case, except as in C9orf72."""
+    return _READING_FRAME.sub("orf", symbol) if "ORF" in symbol else symbol
+
+
+def gene_columns(table: Table) -> list[int]:
+    """The table's best symbol column, and its ID columns."""
+    symbols = table.find_all(columns.SYMBOL)
+    ids = [c for c in symbols[1:] if any(s.startswith("ENSG") for s in table.sampled(c))]
+    return symbols[:1] + table.find_all(columns.GENE_ID) + ids
+
+
+def gene_labels(text: Iterable[pa.ChunkedArray]) -> pd.Categorical:
+    """Each row's label, from the columns of `gene_columns`."""
+    labels, *others = map(cells.categories, text)
+    for other in others:
+        labels = cells.joined(labels, other, "|")
+    return labels

@@ -1,0 +1,187 @@
+"""Which samples are of one patient, and which of them stands for the patient."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import comb
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mudpath.data import Mutations
+from mudpath.data.log import InputLog
+from mudpath.errors import MudpathError
+from mudpath.io import cells, columns
+from mudpath.io.shared_mutations import related_pairs
+from mudpath.io.table import Table
+from mudpath.io.tumours import is_barcode, tumour_of
+from mudpath.wording import counted, examples
+
+_SCHEMES = re.compile(
+    r"(?:GENIE-MSK-)?P-\d{7}(?=-[TN]\d\d|$)"  # MSK-IMPACT
+    r"|GENIE-(?:DFCI|JHU|MDA|VICC|UHN|NKI|GRCC)-\w+(?=-|$)"
+    r"|(?:TCGA-\w\w-\w{4}|TARGET-\d\d-\w+)(?=-|$)"
+    r"|C3[LN]-\d{5}(?=-|$)"  # CPTAC
+    r"|(?:BLGSP|HTMCP)-\d\d-\d\d-\d{5}(?=-|$)"  # CGCI
+    r"|HCM-[A-Z]{4}-\d{4}(?=-|$)"  # HCMI
+    r"|MMRF-\d{4}(?=-|$)"  # CoMMpass
+    r"|(?:CPCT|DRUP|WIDE)\d{8}(?=T[IVX]*$|$)"  # Hartwig
+    r"|(?:CRUK|LTX)\d{3,4}(?=[-:]|$)"  # TRACERx
+)
+_ENDINGS = (r"[-_. ][^-_. ]+$", r"(?<=\d)[A-Za-z]+\d*$", r"([-_. ][^-_. ]+){2}$")
+"""What may follow the patient in a sample's name."""
+_FEWEST_PROOFS = 3
+_KINDS_OF_SAMPLE = ("primary", "^$", "metasta", "^(?!.*normal)", "")
+"""The order of preference, as for barcodes."""
+
+
+def patient_in_name(name: str) -> str | None:
+    """The patient that a sample's name states, in a scheme that is known."""
+    if is_barcode(name):
+        return tumour_of(name)
+    match = _SCHEMES.match(re.sub("[._]", "-", name))
+    return match[0] if match else None
+
+
+def find_patients(table: Table, column: str | None) -> int | None:
+    """The column that the user has named, or else a known one beside a column of samples."""
+    if column is not None:
+        is_present = columns.key(column) in map(columns.key, table.columns)
+        return table.named(column) if is_present else None
+    names = [name for name in columns.PATIENT if name != "submitterid"]
+    return table.find(names) if table.find(columns.SAMPLE) is not None else None
+
+
+def is_default_entry(flags: pa.ChunkedArray, source: str, log: InputLog) -> np.ndarray:
+    """DepMap has sequenced some models more than once, and marks one entry as the default."""
+    text = cells.categories(flags)
+    is_default = ~text.categories.str.lower().isin(["no", "false"])[text.codes]
+    if others := int((~is_default).sum()):
+        reason = "not the default entry for its model"
+        log.record(source, "row", [counted(others, "row")], "dropped", reason)
+        log.remark(f"Dropped {counted(others, 'row')} as {reason}.")
+    return is_default
+
+
+class Patients:
+    """What a run's inputs say of patients. A `column` that the user names overrules all else."""
+
+    def __init__(self, log: InputLog, column: str | None = None) -> None:
+        self._log, self.column = log, column
+        self._stated: dict[str, dict[str, str]] = {}
+        """By source, each tumour's patient."""
+        self.sample_types: dict[str, str] = {}
+
+    def add(self, tumours: Iterable[str | None], patients: Iterable[str], source: str) -> None:
+        stated = self._stated.setdefault(source, {})
+        pairs = zip(tumours, patients, strict=True)
+        stated.update((tumour, patient) for tumour, patient in pairs if tumour and patient)
+
+    def stated(self, tumour: str) -> str | None:
+        """A tumour's patient by the tables read so far, or else by its name."""
+        found = (stated[tumour] for stated in self._stated.values() if tumour in stated)
+        return next(found, None) or patient_in_name(tumour)
+
+    def of(self, tumours: pd.Index, mutations: Mutations | None) -> pd.Series:
+        """Each tumour's patient: as stated, or else the first of its patient's samples."""
+        if self.column is not None and not self._stated:
+            raise MudpathError(
+                f"--patient-column {self.column!r} is a column of none of --clinical, --subtypes "
+                "and the mutations."
+            )
+        names = tumours.tolist()
+        groups = _Groups(names)
+        for stated in self._stated.values():
+            groups.join_by({name: stated.get(name) for name in names})
+        unstated = [n for n in names if not any(n in stated for stated in self._stated.values())]
+        doubtful = set(names if self.column is None else unstated)
+        groups.join_by({name: patient_in_name(name) for name in doubtful})
+        related = related_pairs(mutations.of_tumours(tumours)) if mutations else []
+        related = [(a, b) for a, b in related if groups.first(a) != groups.first(b)]
+        self._report_related([pair for pair in related if doubtful.isdisjoint(pair)], False)
+        self._report_related(joined := [p for p in related if not doubtful.isdisjoint(p)], True)
+        for first, second in joined:
+            groups.join(first, second)
+        if joined:
+            self._join_by_stem(groups, sorted(doubtful))
+        firsts = list(map(groups.first, names))
+        labels = {first: self.stated(first) or first for first in firsts}
+        if len(set(labels.values())) < len(labels):
+            labels = {first: first for first in firsts}
+        return pd.Series([labels[first] for first in firsts], tumours, name="patient", dtype=str)
+
+    def one_sample_each(self, patients: pd.Series, labelled: pd.Index) -> pd.Index:
+        """One that is `labelled`; the primary, if a clinical table tells; the first by name.
+
+        Nothing measured in the tumours decides, so that the choice biases no test.
+        """
+        order = sorted(patients.index, key=lambda t: (t not in labelled, self._preference(t), t))
+        ranked = patients[order]
+        kept = ranked.drop_duplicates()
+        chosen, dropped = dict(zip(kept, kept.index, strict=True)), ranked.drop(kept.index)
+        reasons = (f"one sample a patient: {chosen[patient]} is kept" for patient in dropped)
+        self._log.record("patients", "tumour", dropped.index, "dropped", reasons)
+        self._log.tell(
+            f"Patients: {len(kept):,}, with {counted(len(patients), 'sample')}. Kept one sample a "
+            "patient, since several are not independent."
+        )
+        return patients.index[patients.index.isin(kept.index)]
+
+    def _join_by_stem(self, groups: "_Groups", names: list[str]) -> None:
+        """If P1 and P1_R2 prove to be one patient, and most such are, so are P9 and P9_R2.
+
+        That finds the samples which have too few mutations to prove it themselves.
+        """
+        known = set(names)
+        for ending in _ENDINGS:
+            stems = {name: re.sub(ending, "", name) or name for name in names}
+            stems |= {stem: stem for stem in known.intersection(stems.values())}
+            alike = Counter(stems.values())
+            proven = Counter((stem, groups.first(name)) for name, stem in stems.items())
+            pairs, confirmed = (sum(comb(n, 2) for n in c.values()) for c in (alike, proven))
+            if _FEWEST_PROOFS <= confirmed < pairs <= 2 * confirmed:
+                groups.join_by(dict(stems))
+                commonest = alike.most_common(1)[0][0]
+                example = [name for name in names if stems[name] == commonest]
+                self._log.tell(f"So do all others that are named like {' and '.join(example[:2])}.")
+                return
+
+    def _preference(self, tumour: str) -> int:
+        kind = self.sample_types.get(tumour, "").lower()
+        return next(n for n, word in enumerate(_KINDS_OF_SAMPLE) if re.search(word, kind))
+
+    def _report_related(self, pairs: list[tuple[str, str]], are_joined: bool) -> None:
+        if not pairs:
+            return
+        reasons = (f"shares most of its mutations with {first}" for first, _ in pairs)
+        action = "merged" if are_joined else "kept"
+        self._log.record("patients", "tumour", (second for _, second in pairs), action, reasons)
+        outcome = "count as one patient each" if are_joined else "--patient-column keeps apart"
+        self._log.tell(
+            f"Samples that share most of their mutations{'' if are_joined else ', and that'} "
+            f"{outcome}: {examples(map(' and '.join, pairs), 3)}."
+        )
+
+
+class _Groups:
+    """Disjoint sets of names, each known by its first in sorted order."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._earlier = {name: name for name in names}
+
+    def first(self, name: str) -> str:
+        while self._earlier[name] != name:
+            name = self._earlier[name]
+        return name
+
+    def join(self, *names: str) -> None:
+        firsts = set(map(self.first, names))
+        self._earlier.update(dict.fromkeys(firsts, min(firsts)))
+
+    def join_by(self, labels: dict[str, str | None]) -> None:
+        members = defaultdict(list)
+        for name, label in labels.items():
+            members[label].append(name)
+        for names in (names for label, names in members.items() if label and len(names) > 1):
+            self.join(*names)

@@ -1,0 +1,196 @@
+"""Copy-number segments become a value for each gene."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mudpath.data.log import InputLog
+from mudpath.errors import MudpathError
+from mudpath.io import cells, columns, limits
+from mudpath.io.gene_labels import gene_columns, gene_labels
+from mudpath.io.genes import GeneMatcher
+from mudpath.io.maf import tumour_of_file
+from mudpath.io.matrix_layout import RawMatrix
+from mudpath.io.sites import chromosomes
+from mudpath.io.table import Table
+from mudpath.wording import counted
+
+_CHROMOSOMES = pd.Index([*map(str, range(1, 23)), "X", "Y"])
+_LENGTHS = {
+    "GRCh37": {
+        **{"9": 141_213_431, "10": 135_534_747, "19": 59_128_983, "21": 48_129_895},
+        **{"22": 51_304_566, "5": 180_915_260, "17": 81_195_210, "18": 78_077_248},
+        "20": 63_025_520,
+    },
+    "GRCh38": {
+        **{"9": 138_394_717, "10": 133_797_422, "19": 58_617_616, "21": 46_709_983},
+        **{"22": 50_818_468, "5": 181_538_259, "17": 83_257_441, "18": 80_373_285},
+        "20": 64_444_167,
+    },
+}
+"""Chromosomes whose length tells the builds apart."""
+_FETCHED = {"GRCh37": "ucsc:hg19", "GRCh38": "ucsc:hg38"}
+_CHROMOSOME_STEP = 2**29
+_DECIMALS = 6
+
+
+def has_segments(table: Table) -> bool:
+    """CNVkit lists the genes of each segment, but a matrix or a long table has one to a row."""
+    located = all(map(table.find_all, (columns.CHROMOSOME, columns.START, columns.END)))
+    value = table.find(columns.SEGMENT_VALUE)
+    return located and value is not None and (not gene_columns(table) or "probes" in table.keys)
+
+
+def read_segments(tables: Iterable[Table], log: InputLog) -> pd.DataFrame:
+    """`tumour`, `chromosome`, `start`, `end` and `value` of every segment that has a value."""
+    parts, files = [], set()
+    for table in tables:
+        table.require_rows()
+        value = table.require(columns.SEGMENT_VALUE, "column of values, such as seg.mean", "value")
+        tumour = (
+            None if table.choices.get("tumours") == "files" else table.find([*columns.TUMOUR, "id"])
+        )
+        text, segments = _intervals(table, [] if tumour is None else [tumour], [value])
+        if tumour is None:
+            segments["tumour"] = name = tumour_of_file(table.name)
+            if name in files:
+                raise MudpathError(f"Two files would both be the tumour {name!r}. Rename one.")
+            files.add(name)
+            log.remark("A file without a tumour column is one tumour, called after the file.")
+        else:
+            segments["tumour"] = cells.strings(text[0])
+        _refuse_overlaps(segments, table)
+        parts.append(segments)
+    segments = pd.concat(parts, ignore_index=True).dropna()
+    return segments[(segments["chromosome"] >= 0) & (segments["tumour"] != "")]
+
+
+def _intervals(
+    table: Table, text: list[int], value: list[int]
+) -> tuple[list[pa.ChunkedArray], pd.DataFrame]:
+    """The `text` columns, and `chromosome` (a code, or -1), `start`, `end` and any `value`."""
+    chromosome = table.require(columns.CHROMOSOME, "column `chromosome`", "chromosome")
+    start = table.require(columns.START, "column `start`", "start")
+    end = table.require(columns.END, "column `end`", "end")
+    (*others, names), numbers = table.read([*text, chromosome], [start, end, *value])
+    found = pd.DataFrame(numbers, columns=["start", "end", "value"][: numbers.shape[1]])
+    named = chromosomes(names)
+    found["chromosome"] = _CHROMOSOMES.get_indexer(named.categories)[named.codes]
+    faulty = (found["start"] > found["end"]) | (found["start"] < 0) | np.isinf(numbers).any(axis=1)
+    for row in np.flatnonzero(faulty | (found["end"] >= _CHROMOSOME_STEP))[:1]:
+        raise MudpathError(
+            f"{table.name}, row {row + 1}: {', '.join(f'{n:.10g}' for n in numbers[row])} is no "
+            "start and end in bases, with a finite value. Correct or remove the row."
+        )
+    return others, found
+
+
+def _refuse_overlaps(segments: pd.DataFrame, table: Table) -> None:
+    """A few overlaps are a caller's; many mean several tumours under one name."""
+    ordered = segments.drop_duplicates().sort_values(["tumour", "chromosome", "start"])
+    earlier_end = ordered.groupby(["tumour", "chromosome"])["end"].shift()
+    if (ordered["start"] < earlier_end - 1).mean() > 0.2:
+        raise MudpathError(
+            f"{table.name} has many overlapping segments in one tumour, as if of several. Name the "
+            f"column of tumours with {table.choices.option('tumour')}."
+        )
+
+
+def read_positions(table: Table, genes: GeneMatcher, log: InputLog) -> pd.DataFrame:
+    """`chromosome`, `start` and `end` by gene, from a table, a BED file or a GTF file."""
+    is_headless = len(table.columns) > 3 and table.find(columns.CHROMOSOME) is None
+    if is_headless and len(table.columns) == 9 and table.columns[3].isdigit():
+        table.assume_no_header()
+        table.keys = ["chromosome", "", "", "start", "end", "", "", "", ""]
+        (feature, notes), found = _intervals(table, [2, 8], [])
+        symbols = pc.extract_regex(notes, r'gene_name[ =]"?(?P<name>[^";]+)')
+        is_gene = pc.equal(feature, "gene")
+        labels = cells.strings(pc.struct_field(symbols, "name").filter(is_gene))
+        found = found[np.asarray(is_gene)]
+    else:
+        if is_headless and table.columns[1].isdigit():
+            table.assume_no_header()
+            table.keys = ["chromosome", "start", "end", "gene", *[""] * (len(table.columns) - 4)]
+        names = gene_columns(table) or [table.require(["name"], "column `gene`", "gene")]
+        text, found = _intervals(table, names, [])
+        labels = cells.listed(gene_labels(text))
+    found = found.assign(label=labels).dropna()
+    found = found[found["chromosome"] >= 0]
+    found["gene"] = found["label"].map(genes.match(found["label"].unique(), table.name))
+    # Of a gene's rows: under its own symbol, on X before Y, and then the longest.
+    found = found.assign(
+        is_alias=found["gene"] != found["label"], size=found["start"] - found["end"]
+    )
+    found = found[found["gene"] != ""].sort_values(["is_alias", "chromosome", "size"])
+    found = found.drop_duplicates("gene").sort_values(["chromosome", "start", "gene"])
+    if found.empty:
+        raise MudpathError(f"{table.name} places no gene on chromosomes 1 to 22, X or Y.")
+    log.describe("gene positions", table.name, counted(len(found), "gene"))
+    return found.set_index("gene")[["chromosome", "start", "end"]]
+
+
+def builds_of(intervals: pd.DataFrame) -> list[str]:
+    """Those whose chromosomes are long enough to hold every interval."""
+    ends = intervals.groupby("chromosome")["end"].max()
+    ends = ends.set_axis(_CHROMOSOMES[ends.index])
+    return [
+        build
+        for build, lengths in _LENGTHS.items()
+        if all(ends.get(name, 0) <= length for name, length in lengths.items())
+    ]
+
+
+def lacks_positions(source: str, segments: pd.DataFrame) -> MudpathError:
+    names = " or ".join(_FETCHED[build] for build in builds_of(segments) or _FETCHED)
+    return MudpathError(
+        f"{source} holds segments. Add --gene-positions {names}, or a table of gene, chromosome, "
+        "start and end on the segments' genome build."
+    )
+
+
+def by_gene(source: str, segments: pd.DataFrame, positions: pd.DataFrame) -> RawMatrix:
+    """The mean of the segments over each gene, weighted by overlap; NaN where there is none."""
+    _require_one_build(source, segments, positions)
+    by_tumour = segments.groupby("tumour", sort=False)
+    limits.enforce(source, len(positions) * by_tumour.ngroups, limits.MATRIX_CELLS, "cells")
+    values = np.empty((by_tumour.ngroups, len(positions)))
+    genes = _on_one_axis(positions)
+    for row, (_, own) in zip(values, by_tumour, strict=True):
+        bounds = _on_one_axis(own)
+        covered = _integrals(bounds, np.ones(len(own)), genes)
+        total = _integrals(bounds, own["value"].to_numpy(), genes)
+        row[:] = total / np.where(covered > 0.5, covered, np.nan)
+    tumours = segments["tumour"].unique().tolist()
+    return RawMatrix(positions.index.tolist(), tumours, values.round(_DECIMALS).T.copy())
+
+
+def _require_one_build(source: str, segments: pd.DataFrame, positions: pd.DataFrame) -> None:
+    ours, theirs = builds_of(segments), builds_of(positions)
+    if (len(ours) == len(theirs) == 1 and ours != theirs) or (len(theirs) == 1 and not ours):
+        found = f"{ours[0]}, for which there is {_FETCHED[ours[0]]}" if ours else "other builds"
+        raise MudpathError(
+            f"--gene-positions is on {theirs[0]}, but {source} has segments beyond the ends of its "
+            f"chromosomes. They are on {found}."
+        )
+
+
+def _on_one_axis(intervals: pd.DataFrame) -> np.ndarray:
+    """(2, intervals): starts and ends, with the chromosomes laid end to end."""
+    offset = intervals["chromosome"].to_numpy(np.int64) * _CHROMOSOME_STEP
+    return np.array([offset + intervals["start"], offset + intervals["end"] + 1])
+
+
+def _integrals(segments: np.ndarray, values: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """For each gene, the sum over its bases of the `values` of the segments that cover them."""
+    order = np.argsort(segments.ravel(), kind="stable")
+    points = segments.ravel()[order]
+    height = np.cumsum(np.concatenate([values, -values])[order]).round(12)
+    area = np.concatenate([[0], np.cumsum(height[:-1] * np.diff(points))])
+    before = np.maximum(np.searchsorted(points, genes, side="right") - 1, 0)
+    beyond = height[before] * np.maximum(genes - points[before], 0)
+    within = height[before[0]] * (genes[1] - genes[0]) * (genes[0] >= points[0])
+    is_within = (before[0] == before[1]) & (genes[0] >= points[0])
+    return np.where(is_within, within, (np.diff(area[before] + beyond, axis=0))[0])

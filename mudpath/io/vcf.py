@@ -1,0 +1,286 @@
+"""A VCF that VEP or SnpEff has annotated, as a table of mutations."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mudpath.data import SILENT
+from mudpath.errors import MudpathError
+from mudpath.io import limits
+from mudpath.io.choices import Choices
+from mudpath.io.columns import key
+from mudpath.io.effects import EFFECTS, severity_of
+from mudpath.io.files import File
+from mudpath.io.maf import PLACEHOLDERS, tumour_of_file
+from mudpath.io.table import FrameTable, Table, as_damage
+from mudpath.io.tumours import is_barcode, is_normal
+from mudpath.wording import examples
+
+_SNPEFF_FIELDS = (
+    "Allele|Annotation|Annotation_Impact|Gene_Name|Gene_ID|Feature_Type|Feature_ID|"
+    "Transcript_BioType|Rank|HGVS.c|HGVS.p|cDNA.pos|CDS.pos/CDS.length|AA.pos/AA.length"
+)
+# The column that each field becomes, and its names in VEP and SnpEff.
+_FIELDS = {
+    "Hugo_Symbol": ("symbol", "genename"),
+    "gene_id": ("gene", "geneid"),
+    "Consequence": ("consequence", "annotation"),
+    "HGVSp": ("hgvsp",),
+    "CDS_position": ("cdsposition", "cdsposcdslength"),
+    "Protein_position": ("proteinposition", "aaposaalength"),
+}
+_SITE = ["Chromosome", "Start_Position", "Reference_Allele", "Tumor_Seq_Allele2", "FILTER"]
+_NORMAL_NAME = re.compile(r"(?i:normal|germline|blood|buffy|pbmc)|[\d_.-]N\d?$|^N[_.-]?\d+$")
+_TUMOUR_NAME = re.compile(r"(?i:tumou?r)|[\d_.-]T\d?$")
+_STATUS = {"0": "Wildtype", "1": "Germline", "3": "LOH"}
+_BUILD_OF_LENGTH = {"249250621": "GRCh37", "248956422": "GRCh38", "247249719": "GRCh36"}
+_OWN_SHARE = 0.1
+
+_severity = lru_cache(maxsize=4096)(severity_of)
+
+
+def is_vcf(file: File) -> bool:
+    return re.match(rb'(\xef\xbb\xbf)?\s*"?##fileformat=VCF|BCF\x02', file.start(40)) is not None
+
+
+@dataclass
+class _Variants:
+    """Each alternative allele, with the genes that it hits and the samples that have it."""
+
+    annotations: pd.DataFrame
+    """One row for each gene of each variant, by the variant's number."""
+    carriers: pd.DataFrame
+    """`variant`, `sample` and `has`: 1 if the genotype has the allele, -1 if there is none."""
+    statuses: list[str]
+
+
+def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
+    """One row for each gene of each variant of each tumour."""
+    try:
+        import cyvcf2
+    except ImportError as error:  # It has no build for Windows.
+        raise MudpathError(
+            f"{file.name} is a VCF, which needs cyvcf2. Or convert it to a MAF, with vcf2maf."
+        ) from error
+    cyvcf2.cyvcf2.set_htslib_log_level(0)
+    # htslib wants a descriptor. The copy has passed the limits, and may come from an archive.
+    with TemporaryFile() as copy, as_damage(file, "VCF"):
+        with file.open() as stream:
+            stream.read(3 * file.start(3).startswith(b"\xef\xbb\xbf"))
+            shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        vcf = cyvcf2.VCF(os.dup(copy.fileno()))
+        try:
+            header, samples = vcf.raw_header, list(vcf.samples)
+            variants = _read_variants(vcf, file.name, impact_column)
+        finally:
+            vcf.close()
+    normals = _normals(file, header, samples, variants.carriers, choices)
+    names = _tumour_names(file, header, samples, normals, choices)
+    calls = _calls(file.name, variants, names, normals)
+    length = re.search(r"##contig=<ID=(?:chr)?1,.*?length=(\d+)", header)
+    build = _BUILD_OF_LENGTH.get(length[1], "") if length else ""
+    table = FrameTable(file.name, calls.assign(NCBI_Build=build))
+    table.sequenced = list(names.values())
+    return table
+
+
+def _annotation_fields(vcf: Any, source: str) -> tuple[str, list[str]]:
+    """The INFO key of the annotations, and their fields."""
+    for name in ("CSQ", "ANN", "vep"):
+        if f"##INFO=<ID={name}," in vcf.raw_header:
+            stated = re.search(r"""(?:Format:|')([^'"]*\|[^'"]*)""", vcf[name]["Description"])
+            if stated or name == "ANN":
+                return name, list(map(key, (stated[1] if stated else _SNPEFF_FIELDS).split("|")))
+    others = re.search(r"##INFO=<ID=(FUNCOTATION|Func\.\w+|EFF|BCSQ|CSQ),", vcf.raw_header)
+    if others:
+        raise MudpathError(
+            f"{source} has its genes in {others[1]}, in a form that mudpath does not read. Give "
+            "the annotator's table or MAF, or annotate the VCF with VEP or SnpEff."
+        )
+    raise MudpathError(
+        f"{source} is a VCF whose header declares no CSQ or ANN, so it names no genes. Annotate it "
+        "first, with VEP or SnpEff."
+    )
+
+
+def _read_variants(vcf: Any, source: str, impact_column: str | None) -> _Variants:
+    info, fields = _annotation_fields(vcf, source)
+    wanted = dict(_FIELDS)
+    if impact_column and key(impact_column) in fields:
+        wanted[impact_column] = (key(impact_column),)
+    elif impact_column and not vcf.contains(impact_column):
+        raise MudpathError(f"{source} has no annotation or INFO field {impact_column!r}.")
+    places = [next((fields.index(n) for n in ns if n in fields), -1) for ns in wanted.values()]
+    from_info = [impact_column] if impact_column and impact_column not in wanted else []
+    annotations: list[tuple[Any, ...]] = []
+    statuses: list[str] = []
+    carriers: list[tuple[int, int, int]] = []
+    for record in vcf:
+        entries = [entry.split("|") for entry in str(record.INFO.get(info) or "").split(",")]
+        entries = [entry + [""] * (len(fields) + 1 - len(entry)) for entry in entries]
+        genotypes = record.genotype.array()[:, :-1] if "GT" in record.FORMAT else None
+        scores = [record.INFO.get(name) for name in from_info]
+        for index in range(len(record.ALT)):
+            number, site = len(statuses), (*_maf_site(record, index), record.FILTER or "PASS")
+            own = (
+                [entry[place] for place in places]
+                for entry in _of_allele(record, index, entries, fields)
+            )
+            extra = [
+                score[index % len(score)] if isinstance(score, tuple) else score for score in scores
+            ]
+            annotations += [(number, *site, *entry, *extra) for entry in _worst_by_gene(own)]
+            carriers += [(number, *each) for each in _carriers(genotypes, index, len(vcf.samples))]
+            status = str(record.INFO.get("SS", record.INFO.get("STATUS", "")))
+            statuses.append(_STATUS.get(status, status))
+        limits.enforce(source, max(len(annotations), len(carriers)), limits.ROWS, "rows")
+    return _Variants(
+        pd.DataFrame(annotations, columns=["variant", *_SITE, *wanted, *from_info]),
+        pd.DataFrame(carriers, columns=["variant", "sample", "has"], dtype=np.int64),
+        statuses,
+    )
+
+
+def _maf_site(record: Any, index: int) -> tuple[str, int, str, str]:
+    """As a MAF has it: without the bases that both alleles start with."""
+    reference, allele = record.REF, record.ALT[index]
+    shared = len(os.path.commonprefix([reference, allele]))  # noqa: RUF071 (bases, not paths)
+    position = record.POS + shared - (shared == len(reference))
+    return record.CHROM, position, reference[shared:] or "-", allele[shared:] or "-"
+
+
+def _of_allele(
+    record: Any, index: int, entries: list[list[str]], fields: list[str]
+) -> list[list[str]]:
+    """VEP drops a first base that all alleles of an indel share; SnpEff keeps it."""
+    if len(record.ALT) == 1:
+        return entries
+    if "allelenum" in fields:
+        return [entry for entry in entries if entry[fields.index("allelenum")] == str(index + 1)]
+    column = fields.index("allele") if "allele" in fields else 0
+    names = record.ALT
+    if "consequence" in fields and len({allele[0] for allele in (record.REF, *names)}) == 1:
+        trimmed = [allele[1:] or "-" for allele in names]
+        names = trimmed if {entry[column] for entry in entries} <= {*trimmed} else names
+    return [entry for entry in entries if entry[column] == names[index]]
+
+
+def _worst_by_gene(entries: Iterator[list[str]]) -> list[list[str]]:
+    """The most severe transcript of each gene whose protein is hit, or else of one gene."""
+    ranked = sorted(entries, key=lambda entry: -_severity(entry[2]))
+    coding = [entry for entry in ranked if EFFECTS[_severity(entry[2])] >= SILENT]
+    return list({tuple(entry[:2]): entry for entry in reversed(coding)}.values()) or ranked[:1]
+
+
+def _carriers(genotypes: np.ndarray | None, index: int, samples: int) -> list[tuple[int, int]]:
+    """Missing genotypes matter only where the file may be of one tumour."""
+    if genotypes is None:
+        return [(sample, -1) for sample in range(max(samples, 1))]
+    has = (genotypes == index + 1).any(axis=1).astype(int)
+    if samples <= 2:
+        has -= (genotypes < 0).all(axis=1)
+    return [(sample, has[sample]) for sample in np.flatnonzero(has).tolist()]
+
+
+def _normals(
+    file: File, header: str, samples: list[str], carriers: pd.DataFrame, choices: Choices
+) -> list[int]:
+    """The samples that are no tumours: as chosen, as the file says, or as its genotypes show."""
+    if chosen := choices.values.get("normal"):
+        by_place = dict(zip(("first", "last"), samples[:1] + samples[-1:], strict=False))
+        names = {by_place.get(name, name) for name in chosen}
+        if not names.intersection(samples):
+            raise MudpathError(f"{file.name} has no sample {chosen[0]!r}: {examples(samples)}.")
+    elif choices.get("tumours") == "columns":
+        return []
+    else:
+        names = set(re.findall(r"(?m)^##(?:normal_sample=|PEDIGREE=.*Original=)([^,>\n]+)", header))
+        if tumours := re.findall(r"(?m)^##tumor_sample=(.+)", header):
+            names |= {*samples} - {*tumours} if {*tumours} <= {*samples} else set()
+        names = names.intersection(samples) or {
+            name
+            for name in samples
+            if (is_normal(name) if is_barcode(name) else _NORMAL_NAME.search(name))
+        }
+        if not names and len(samples) == 2:
+            names = _normal_of_two(file, samples, carriers, choices)
+        elif len(names) == len(samples) and "NORMAL" not in names:
+            names = set()  # N1, N2 and so on are then just how the tumours are called.
+    normals = [place for place, name in enumerate(samples) if name in names]
+    reason = "a normal sample; its variants are germline"
+    file.log.record(file.name, "tumour", (samples[n] for n in normals), "dropped", reason)
+    if normals:
+        file.log.remark("Took a VCF's normal samples for germline; inputs.tsv names them.")
+    return normals
+
+
+def _normal_of_two(
+    file: File, samples: list[str], carriers: pd.DataFrame, choices: Choices
+) -> set[str]:
+    """Two tumours each have variants of their own. A normal has none, or only shared ones."""
+    if sum(map(bool, map(_TUMOUR_NAME.search, samples))) == 1:
+        return {name for name in samples if not _TUMOUR_NAME.search(name)}
+    called = carriers[carriers["has"] == 1]
+    first, second = (set(called.loc[called["sample"] == n, "variant"]) for n in (0, 1))
+    if all(len(a - b) > _OWN_SHARE * len(a) for a, b in ((first, second), (second, first))):
+        return set()
+    if bool(first) != bool(second):
+        return {samples[bool(first)]}
+    raise MudpathError(
+        f"{file.name} does not say whether {samples[0]} or {samples[1]} is a normal sample. Add "
+        f"{choices.option('normal')} (or first, or last), or {choices.option('tumours', 'columns')}"
+        " if both are tumours."
+    )
+
+
+def _tumour_names(
+    file: File, header: str, samples: list[str], normals: list[int], choices: Choices
+) -> dict[int, str]:
+    names = {place: name for place, name in enumerate(samples or [""]) if place not in normals}
+    if not names:
+        raise MudpathError(f"{file.name} has only normal samples: {examples(samples)}.")
+    if len(names) == 1:
+        ((place, name),) = names.items()
+        stated = re.search(
+            rf"##SAMPLE=<ID={re.escape(name)},.*?(?:NAME|SampleName)=([^,>]+)", header
+        )
+        name = stated[1].strip('"') if stated and name in PLACEHOLDERS else name
+        if not name or name in PLACEHOLDERS or choices.get("tumours") == "files":
+            name = tumour_of_file(file.name)
+            file.log.record(file.name, "tumour", [name], "renamed", "after its file")
+            file.log.remark("A VCF that does not name its tumour is called after its file.")
+        names[place] = name
+    return names
+
+
+def _calls(
+    source: str, variants: _Variants, names: dict[int, str], normals: list[int]
+) -> pd.DataFrame:
+    carriers, statuses = variants.carriers, np.array(variants.statuses, dtype=object)
+    is_called = carriers["has"] == 1
+    in_normal = carriers.loc[is_called & carriers["sample"].isin(normals), "variant"].to_numpy()
+    statuses[in_normal[statuses[in_normal] != "LOH"]] = "Germline"
+    of_tumours = carriers[carriers["sample"].isin(names)]
+    if len(names) > 1:
+        if len(of_tumours) and not is_called.any():
+            raise MudpathError(
+                f"{source} has several tumours and no GT to say which has a variant."
+            )
+        calls = of_tumours[of_tumours["has"] == 1]
+    else:  # Somatic callers such as Strelka give no genotype: every record is the tumour's.
+        calls = pd.DataFrame({"variant": range(len(statuses)), "sample": next(iter(names))})
+        statuses[~calls["variant"].isin(of_tumours["variant"])] = "Wildtype"
+    calls = calls.assign(
+        Tumor_Sample_Barcode=calls["sample"].map(names), Mutation_Status=statuses[calls["variant"]]
+    )
+    calls = calls.merge(variants.annotations, on="variant")
+    return calls.drop(columns=["variant", "sample", "has"], errors="ignore")
