@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mudpath.backends.cpu.scoring import NumpyScoring
 from mudpath.backends.interface import smoothing
 from mudpath.backends.interface.scoring import GeneSets
 from mudpath.data import Pathway
@@ -17,7 +16,6 @@ from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.scoring import ScoringOptions
 from mudpath.scoring.expression import prepare
-from mudpath.scoring.linear_scores import plage, z_scores
 from mudpath.scoring.result import Scores
 
 
@@ -65,8 +63,8 @@ class Scorer:
             return backend.set_walk(self._cdf, sets, report)
         if self._method == "ssgsea":
             return _over_range(backend.walk_area(values, sets, report))
-        linear = z_scores if self._method == "zscore" else plage
-        return linear(values, sets, NumpyScoring(backend.threads), report)
+        linear = backend.z_scores if self._method == "zscore" else backend.plage
+        return linear(values, sets, report)
 
     def _kernel_cdf(self, machine: Machine) -> Any:
         values, kernel = self._expression.values, None

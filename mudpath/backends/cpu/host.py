@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mudpath.backends.interface.scoring import Report
 from mudpath.parallel import Item, Output, available_cores, blas_threads, results_in_order
 
 
@@ -31,3 +32,17 @@ class Host:
         with blas_threads(1):
             futures = (self._pool.submit(function, item) for item in items)
             yield from results_in_order(futures, ahead=4 * self.threads)
+
+    def in_pieces(
+        self, work: Callable[[int, int], None], total: int, size: int, report: Report | None = None
+    ) -> None:
+        """`work(start, stop)` over range(total), on all threads."""
+
+        def piece(start: int) -> int:
+            stop = min(start + size, total)
+            work(start, stop)
+            return stop
+
+        for done in self.map(piece, range(0, total, size)):
+            if report:
+                report(done, total)

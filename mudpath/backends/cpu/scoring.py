@@ -1,9 +1,8 @@
 """GSVA and ssGSEA on the CPU, in pieces that fit its caches."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from mudpath.backends.cpu import linear_scores
 from mudpath.backends.cpu.host import Host
 from mudpath.backends.cpu.kernel_cdf import count_at_or_below, smoothed_levels
 from mudpath.backends.cpu.set_walk import LANES, area_terms, rank_genes, set_sums, walk_tile
@@ -68,16 +67,8 @@ class NumpyScoring(Host):
         self.in_pieces(fill, tumours, _TUMOURS_AT_ONCE, report)
         return scores
 
-    def in_pieces(
-        self, work: Callable[[int, int], None], total: int, size: int, report: Report | None = None
-    ) -> None:
-        """`work(start, stop)` over range(total), on all threads."""
+    def z_scores(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        return linear_scores.z_scores(expression, sets, self, report)
 
-        def piece(start: int) -> int:
-            stop = min(start + size, total)
-            work(start, stop)
-            return stop
-
-        for done in self.map(piece, range(0, total, size)):
-            if report:
-                report(done, total)
+    def plage(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        return linear_scores.plage(expression, sets, self, report)

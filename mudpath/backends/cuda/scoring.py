@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mudpath.backends.cuda.device import Device
-from mudpath.backends.interface.scoring import GeneSets, Report, level_scale
+from mudpath.backends.interface.scoring import GeneSets, Report, ScoringOperations, level_scale
 from mudpath.backends.interface.smoothing import HORNER, Smoothing
 
 _THREADS = 256
@@ -63,6 +63,18 @@ class CudaScoring(Device):
             return self._positions(order), ranks.astype(np.float64) ** 0.25
 
         return self._walk("set_walk.area", ranked, expression.shape, sets, report)
+
+    # These two take the CPU less time than moving the matrix here would.
+    def z_scores(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        return self._host().z_scores(expression, sets, report)
+
+    def plage(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        return self._host().plage(expression, sets, report)
+
+    def _host(self) -> ScoringOperations:
+        from mudpath.backends.cpu.scoring import NumpyScoring  # Only these need numba.
+
+        return NumpyScoring(self.threads)
 
     def _walk(
         self,

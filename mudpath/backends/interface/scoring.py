@@ -1,4 +1,4 @@
-"""The operations behind GSVA and ssGSEA."""
+"""The operations behind the four pathway scores."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -62,4 +62,12 @@ class ScoringOperations(Protocol):
 
     def walk_area(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
         """ssGSEA's scores before normalisation, sets x tumours: the area under its walk."""
+        ...
+
+    def z_scores(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        """Sets x tumours: the sum of a set's standardised genes over the root of their number."""
+        ...
+
+    def plage(self, expression: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        """Sets x tumours: the first right singular vector of each set's standardised genes."""
         ...

@@ -1,12 +1,9 @@
-"""The z-score and PLAGE: scores that are weighted sums of a set's standardised genes.
-
-They take less time than moving the matrix to a GPU, so they run on the CPU's threads throughout.
-"""
+"""The z-score and PLAGE: scores that are weighted sums of a set's standardised genes."""
 
 import numpy as np
 
 from mudpath.backends.cpu.compilation import compiled
-from mudpath.backends.cpu.scoring import NumpyScoring
+from mudpath.backends.cpu.host import Host
 from mudpath.backends.cpu.set_walk import set_sums
 from mudpath.backends.interface.scoring import GeneSets, Report
 from mudpath.randomness import generator
@@ -17,10 +14,7 @@ _RESIDUAL = 1e-12
 """Relative to the eigenvalue."""
 
 
-def z_scores(
-    expression: np.ndarray, sets: GeneSets, cpu: NumpyScoring, report: Report
-) -> np.ndarray:
-    """(sets, tumours): the sum of each set's standardised genes over the root of their number."""
+def z_scores(expression: np.ndarray, sets: GeneSets, cpu: Host, report: Report) -> np.ndarray:
     standardised, members = _standardised_members(expression, sets, cpu)
     scores = np.empty((len(sets), expression.shape[1]))
 
@@ -32,8 +26,7 @@ def z_scores(
     return scores
 
 
-def plage(expression: np.ndarray, sets: GeneSets, cpu: NumpyScoring, report: Report) -> np.ndarray:
-    """(sets, tumours): the first right singular vector of each set's standardised genes."""
+def plage(expression: np.ndarray, sets: GeneSets, cpu: Host, report: Report) -> np.ndarray:
     import scipy.linalg  # noqa: F401  numba calls SciPy's BLAS, whose threads `cpu` must find.
 
     standardised, members = _standardised_members(expression, sets, cpu)
@@ -51,7 +44,7 @@ def plage(expression: np.ndarray, sets: GeneSets, cpu: NumpyScoring, report: Rep
 
 
 def _standardised_members(
-    expression: np.ndarray, sets: GeneSets, cpu: NumpyScoring
+    expression: np.ndarray, sets: GeneSets, cpu: Host
 ) -> tuple[np.ndarray, np.ndarray]:
     """The genes that are in any set (genes, tumours), and the sets' members as rows of that."""
     used = np.bincount(sets.members) > 0
