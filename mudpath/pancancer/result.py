@@ -37,6 +37,8 @@ class PanCancer(Result):
     genes: pd.DataFrame
     groups: pd.DataFrame
     pairs: pd.DataFrame
+    methods: dict[str, dict[str, Any]]
+    """By job, its `sentences` and the `works` that they cite."""
     decided: Decided
 
     def r2_pred_matrix(self, collection: str, predictors: str) -> pd.DataFrame:

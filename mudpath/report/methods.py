@@ -17,8 +17,18 @@ _PACKAGES = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "numba": "N
 
 @dataclass(frozen=True)
 class Methods:
-    text: str
-    references: list[str]
+    sentences: list[str]
+    works: dict[str, str]
+    """Those that the sentences cite."""
+    software: str = ""
+
+    @property
+    def text(self) -> str:
+        return " ".join([*self.sentences, self.software]).strip()
+
+    @property
+    def references(self) -> list[str]:
+        return list(self.works.values())
 
 
 def paragraph(run: Provenance, works: Mapping[str, str], *sentences: str) -> Methods:
@@ -30,6 +40,6 @@ def paragraph(run: Provenance, works: Mapping[str, str], *sentences: str) -> Met
     own = versions.pop("mudpath")
     others = ", ".join(f"{_PACKAGES.get(name, name)} {v}" for name, v in versions.items())
     software = f"The analysis used mudpath {own} ({others}) with seed {run['seed']}."
-    text = " ".join([*filter(None, sentences), software])
-    known = sorted({**_SHARED, **works}.items())
-    return Methods(text, [work for key, work in known if key in text.replace("(", "")])
+    text, known = " ".join(sentences).replace("(", ""), sorted({**_SHARED, **works}.items())
+    cited = {key: work for key, work in known if key in text}
+    return Methods(list(filter(None, sentences)), cited, software)

@@ -33,11 +33,28 @@ def simulate(
     neutral: bool = False,
     seed: int = 0,
 ) -> "Simulation":
-    """A cohort of two subtypes. `burden` is the median number of passenger mutations per tumour,
-    by default one for every 400 genes.
+    """Make up a cohort of two subtypes, with a known truth.
 
-    Unless it is `neutral`, each subtype has three pathways that are mutated together, and three
-    more pathways have an activity that one alteration moves.
+    Parameters
+    ----------
+    tumours, genes, pathways : int
+        How many of each.
+    burden : float, optional
+        The median number of passenger mutations per tumour; by default one for every 400 genes.
+    neutral : bool, default False
+        Plant nothing. Otherwise each subtype has three pathways that are mutated together, and
+        three more pathways have an activity that one alteration moves.
+    seed : int, default 0
+
+    Returns
+    -------
+    Simulation
+        Data frames that every analysis takes as they are, and the `truth`.
+
+    Examples
+    --------
+    >>> mudpath.simulate(tumours=50).expression.shape
+    (4000, 50)
     """
     require_whole("--tumours", tumours, len(_SUBTYPES), _MOST)
     require_whole("--genes", genes, 150, _MOST)

@@ -14,7 +14,7 @@ from mudpath.pancancer import comparisons
 from mudpath.pancancer.comparisons import KEYS
 from mudpath.pancancer.result import Decided
 from mudpath.stats.significance import benjamini_hochberg
-from mudpath.study.folder import DESCRIPTION, StudyFolder, record_of, tables_of
+from mudpath.study.folder import DESCRIPTION, StudyFolder, methods_of, record_of, tables_of
 from mudpath.study.jobs import COLLABORATE, FIT, Job
 from mudpath.study.result import TABLES_OF_JOBS, StudyResult
 from mudpath.version import __version__
@@ -31,7 +31,21 @@ _LEAST_COLUMNS: dict[str, dict[str, type]] = {
 
 
 def open_study(directory: str | os.PathLike[str]) -> StudyResult:
-    """The results in a study's folder, finished or not. Its inputs are not needed."""
+    """The results in a study's folder, finished or not. Its inputs are not needed.
+
+    Parameters
+    ----------
+    directory : path
+        The `out` of `run_study`.
+
+    Returns
+    -------
+    StudyResult
+
+    Examples
+    --------
+    >>> mudpath.open_study("study").jobs  # doctest: +SKIP
+    """
     folder = StudyFolder(expanded(directory))
     description = folder.description()
     if description is None:
@@ -42,7 +56,7 @@ def open_study(directory: str | os.PathLike[str]) -> StudyResult:
 def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> StudyResult:
     parts: Parts = defaultdict(list)
     rows: list[tuple[object, ...]] = []
-    records = {}
+    records, methods = {}, {}
     for entry in description["jobs"]:
         job = Job(**{key: entry[key] for key in (*KEYS, "fingerprint")}, given={})
         row = (job.cohort, job.collection, job.predictors or "", job.analysis)
@@ -50,6 +64,8 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
             rows.append((*row, "failed" if entry["error"] else "pending", None, "", entry["error"]))
             continue
         record = records[job.name] = record_of(place)
+        if written := methods_of(place):
+            methods[job.name] = written
         where = place.relative_to(folder.path).as_posix()
         rows.append((*row, "done", record["settled"]["tumours"], where, ""))
         keys, tables = {key: entry[key] for key in KEYS if entry[key]}, tables_of(place)
@@ -69,6 +85,7 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
         jobs=jobs,
         **_fit_tables(parts, jobs, description["candidate_rank"]),
         **{name: _stacked(parts, name, KEYS[:2]) for name in TABLES_OF_JOBS[COLLABORATE]},
+        methods=methods,
         decided=decided,
         run=_record(description, decided, records),
         log=log,

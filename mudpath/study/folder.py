@@ -13,6 +13,7 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
@@ -24,11 +25,13 @@ from mudpath.api.result import Presented
 from mudpath.errors import MudpathError
 from mudpath.io.output import Writer, publish
 from mudpath.io.publishing import published
+from mudpath.report.methods import Methods
 from mudpath.study.jobs import Job
 
 FORMAT = 1
 DESCRIPTION = "study.json"
 _JOBS, _EARLIER, _RECORD, _LOCK = "jobs", "earlier", "run.json", ".mudpath-study.lock"
+_METHODS = "methods.json"
 _MARKS = ".mudpath-*"
 """What `publish` leaves in a folder, whether it ends or is killed."""
 
@@ -86,12 +89,15 @@ class StudyFolder:
                         return folder
         return None
 
-    def save(self, job: Job, result: Presented, tables: Mapping[str, pd.DataFrame]) -> None:
+    def save(
+        self, job: Job, result: Presented, tables: Mapping[str, pd.DataFrame], methods: Methods
+    ) -> None:
         """`tables` are those to be combined. Parquet gives them back with their types."""
         extras: dict[str, Writer] = {
             f"parquet/{name}.parquet": partial(table.to_parquet, index=False)
             for name, table in tables.items()
         }
+        extras[_METHODS] = json_writer(asdict(methods))
         extras["summary.txt"] = partial(_write_text, result.summary())
         folder, command = self.path / job_folder(job.name), result.run["command"]
         record = {_RECORD: json_writer({**result.run, "fingerprint": job.fingerprint})}
@@ -153,6 +159,11 @@ class StudyFolder:
 
 def record_of(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / _RECORD).read_bytes()))
+
+
+def methods_of(folder: Path) -> dict[str, Any] | None:
+    """None for a job of release 0.1.0."""
+    return json.loads((folder / _METHODS).read_bytes()) if (folder / _METHODS).exists() else None
 
 
 def tables_of(folder: Path) -> dict[str, pd.DataFrame]:

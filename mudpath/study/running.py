@@ -44,10 +44,35 @@ def run_study(
 ) -> StudyResult:
     """Run the jobs of a study file into the folder `out`, skipping those already finished there.
 
-    They run in this process, on `workers` new ones, or on the Dask cluster of `scheduler`: an
-    address, a scheduler file, a cluster or a client. A job that fails does not stop the others, and
-    raises nothing: see the result's `jobs`. `check` reads the inputs and writes nothing. `seed` and
-    `gene_table` override the file's. `tell` is called with a line for each event.
+    A job that fails does not stop the others, and raises nothing: see the result's `failures()`.
+
+    Parameters
+    ----------
+    study, out : path
+        The study file, and the folder for the results.
+    workers : int, optional
+        Start this many Dask workers here, one to a GPU if there are any.
+    scheduler : optional
+        Join a Dask cluster: an address, a scheduler file, a cluster or a client.
+    check : bool, default False
+        Read the inputs, and write nothing.
+    report : bool, default True
+        Write `report.html` and the figures.
+    seed, gene_table : optional
+        In place of the study file's.
+    backend, threads, progress : optional
+        As for any analysis; `threads` is of each worker.
+    tell : callable, optional
+        Called with a line for each event.
+
+    Returns
+    -------
+    StudyResult
+        With `jobs`, and the jobs' tables combined.
+
+    Examples
+    --------
+    >>> result = mudpath.run_study("study.toml", "study", workers=4)  # doctest: +SKIP
     """
     progress, tell, log = progress or no_progress, tell or (lambda line: None), InputLog()
     overrides = {"seed": seed, "gene_table": _absolute(gene_table)}

@@ -15,6 +15,9 @@ from mudpath.backends.interface import Backend
 from mudpath.errors import MudpathError
 from mudpath.options.models import FitOptions
 from mudpath.progress import Progress
+from mudpath.report.collaboration.methods import collaboration_methods
+from mudpath.report.methods import Methods
+from mudpath.report.models.methods import fit_methods
 from mudpath.study.folder import StudyFolder
 from mudpath.study.jobs import COLLABORATE, FIT, Job, require_unchanged
 from mudpath.study.result import TABLES_OF_JOBS
@@ -66,10 +69,10 @@ class Task:
             else:
                 yield Outcome(job.name, time.perf_counter() - start)
 
-    def _save(self, job: Job, result: Presented, tables: Tables) -> None:
+    def _save(self, job: Job, result: Presented, tables: Tables, methods: Methods) -> None:
         require_unchanged(job)
         changes = result.inputs.groupby(["kind", "action"]).size().reset_index(name="count")
-        self.folder.save(job, result, tables | {"changes": changes})
+        self.folder.save(job, result, tables | {"changes": changes}, methods)
 
 
 class _Collaboration:
@@ -81,9 +84,10 @@ class _Collaboration:
         few = {"permutations": min(job.given.get("permutations", 1), 1)}
         collaborate(**job.given | few, **self._machine)
 
-    def run(self, job: Job) -> tuple[Presented, Tables]:
+    def run(self, job: Job) -> tuple[Presented, Tables, Methods]:
         result = collaborate(**job.given, **self._machine)
-        return result, {name: getattr(result, name) for name in TABLES_OF_JOBS[COLLABORATE]}
+        tables = {name: getattr(result, name) for name in TABLES_OF_JOBS[COLLABORATE]}
+        return result, tables, collaboration_methods(result)
 
 
 class _Fits:
@@ -95,13 +99,13 @@ class _Fits:
         fits, options = self._of(job)
         fits.check(options, job.collection)
 
-    def run(self, job: Job) -> tuple[Presented, Tables]:
+    def run(self, job: Job) -> tuple[Presented, Tables, Methods]:
         fits, options = self._of(job)
         result = fits.prepared(options, job.collection, job.predictors or "")()
         tables = {n: table for n in result.TABLES if (table := getattr(result, n)) is not None}
         tables["weights"] = result.predictors[["weight"]].reset_index(names="predictor")
         tables["nulls"] = pd.DataFrame({"r2_pred": result.null_r2_pred})
-        return result, tables
+        return result, tables, fit_methods(result)
 
     def _of(self, job: Job) -> tuple[CohortFits, FitOptions]:
         options = FitOptions(**job.given, **self._machine)

@@ -6,6 +6,7 @@ import pytest
 
 import mudpath
 from mudpath import report
+from mudpath.report.study.methods import merged
 from tests.report.cases import QUICK
 from tests.report.geometry import faults
 from tests.report.pages import document, headline, text_of
@@ -85,5 +86,19 @@ def test_the_heat_map_is_the_clustered_matrix(study):
 def test_the_methods_say_where_cohorts_differ(study):
     text = study[0]._page().methods().text
     assert text.count("GSVA") == 1 and "broken" not in text and "150 permutations" in text
-    first, second = (text.index(part) for part in ("In first:", "In second:"))
-    assert first < text.index("3-fold") < second < text.index("4-fold")
+    assert "3 to 4-fold" in text and "folds was 3 in first; 4 in second." in text
+
+
+def test_jobs_sentences_are_merged_into_ranges_and_exceptions():
+    shared = "Of {} genes (Lee et al. 2008), C2 had 0.5."
+    written = {
+        "A/c2/all": [shared.format("900"), "Counts.", "End."],
+        "B/c2/all": [shared.format("1,200"), "End."],
+        "B/c6/all": [shared.format("1,000"), "End.", "Small sets."],
+    }
+    assert list(merged(written)) == [
+        shared.format("900 to 1,200"),
+        "In A: Counts.",
+        "End.",
+        "With the collection c6: Small sets.",
+    ]

@@ -21,7 +21,7 @@ _UNSEEN = 900
 """A lone pixel may be off by 30 of 255, and 100 pixels of one colour by 9."""
 
 _WIDER_FONT, _SHORT_LABEL = 0.25, 6
-"""DejaVu Sans and Verdana, which stand in for Arial, are up to a quarter wider; bold, twice that."""
+"""DejaVu Sans and Verdana, stand-ins for Arial, are up to a quarter wider; bold, twice that."""
 
 _FRAME = re.compile(r'width="[^"]*" height="[^"]*" viewBox="[^"]*"')
 _PATH_DATA = re.compile(r'<path[^>]*? d="[^"]*"')
