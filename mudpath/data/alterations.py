@@ -23,9 +23,15 @@ class Panels:
 
     def cover(self, genes: pd.Index, tumours: pd.Index) -> np.ndarray:
         """(genes, tumours) whether the tumour's panel has the gene."""
+        on_panel, panel = self.by_panel(genes, tumours)
+        return on_panel[:, panel]
+
+    def by_panel(self, genes: pd.Index, tumours: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+        """(genes, panels + 1) whether each has the gene, the last being every gene; and
+        (tumours,) each tumour's column."""
         on_panel = [genes.isin(listed) for listed in self.genes.values()]
         panel = pd.Index(list(self.genes)).get_indexer(pd.Index(self.of_tumour.reindex(tumours)))
-        return np.column_stack([*on_panel, np.ones(len(genes), bool)])[:, panel]
+        return np.column_stack([*on_panel, np.ones(len(genes), bool)]), panel % (len(on_panel) + 1)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mudpath.data import COPY_NUMBER, KINDS, Alterations, Cohort, Source
 from mudpath.data.gaps import fill_gaps, measured_tumours
-from mudpath.data.kinds import FEATURE
+from mudpath.data.kinds import FEATURE, FUSION
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.reader import Reader
@@ -19,7 +19,7 @@ _MATRIX_READERS: dict[str, Callable[[Reader, Source, AlterationOptions], pd.Data
     COPY_NUMBER: lambda reader, source, options: reader.copy_number(source, options.gene_positions),
     FEATURE: lambda reader, source, _: reader.features(source),
 }
-"""For each kind of alteration but mutations."""
+"""For each kind of alteration but mutations and fusions, whose files list no unaltered tumour."""
 
 
 def reader_for(options: CohortOptions, *, all_samples: bool = False) -> Reader:
@@ -75,7 +75,7 @@ def read_cohort(
     by_kind = {
         kind: _MATRIX_READERS[kind](reader, source, options)
         for kind, source in (matrices or {}).items()
-        if source is not None and isinstance(options, AlterationOptions)
+        if source is not None and kind != FUSION and isinstance(options, AlterationOptions)
     }
     if activity and (calls or by_kind):
         tumours, by_kind = _complete(reader, sides, by_kind)
@@ -84,6 +84,8 @@ def read_cohort(
     else:
         tumours = next(iter([*sides.values(), *(matrix.columns for matrix in by_kind.values())]))
         by_kind = {kind: _sequenced(by_kind[kind], kind, tumours, reader.log) for kind in by_kind}
+    if (fusions := (matrices or {}).get(FUSION)) is not None:
+        by_kind[FUSION] = reader.fusions(fusions, tumours)
     clinical, labels = pd.DataFrame(index=tumours), pd.Series("all", index=tumours)
     if options.clinical is not None:
         clinical = reader.clinical(options.clinical, tumours)

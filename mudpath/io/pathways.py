@@ -15,6 +15,7 @@ from mudpath.data import Pathway
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import limits
+from mudpath.io.built_in import built_in_drafts, is_built_in
 from mudpath.io.cells import clean, is_number
 from mudpath.io.choices import Choices
 from mudpath.io.columns import KNOWN, key
@@ -61,7 +62,7 @@ def read_pathways(
 ) -> list[Pathway]:
     name = str(source) if isinstance(source, str | os.PathLike) else f"{IN_MEMORY}pathways"
     drafts, members = [], 0
-    for draft in _drafts(source, choices, log):
+    for draft in built_in_drafts(genes) if is_built_in(source) else _drafts(source, choices, log):
         drafts.append(draft)
         members += len(draft.labels) + (0 if draft.edges is None else len(draft.edges))
         limits.enforce(name, len(drafts), limits.PATHWAYS, "pathways")

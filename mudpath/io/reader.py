@@ -8,17 +8,20 @@ from typing import Any
 
 import pandas as pd
 
-from mudpath.data import Mutations, Pathway, Source
+from mudpath.data import Alterations, Mutations, Pathway, Source
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import annotations, clinical, h5ad, segments
 from mudpath.io.choices import Choices, parse_choices
+from mudpath.io.driver_genes import read_driver_genes
 from mudpath.io.fetching import locate
 from mudpath.io.files import expanded, gather, one_file
+from mudpath.io.fusions import read_fusions
 from mudpath.io.gene_table import read_gene_table
 from mudpath.io.genes import GeneMatcher
 from mudpath.io.matrices import MatrixReader
 from mudpath.io.mutations import MutationReader, recurrent_genes
+from mudpath.io.panels import names_panels, with_panels
 from mudpath.io.pathways import read_pathways, require_shared_genes, with_network
 from mudpath.io.patients import Patients
 from mudpath.io.portal import study_parts
@@ -64,6 +67,8 @@ class Reader:
         self._recurrent: list[str] = []
         self._sample_tables: dict[Path, None] = {}
         """The clinical files of the cBioPortal studies that inputs have come from."""
+        self._panel_matrix: Any = None
+        """The study's that the mutations came from, or one that served as the list of samples."""
 
     def _locate(self, source: Any, *parts: str) -> Any:
         """A name becomes its file, and a cBioPortal study's folder the first of `parts` it has."""
@@ -75,6 +80,8 @@ class Reader:
         study = study_parts(path.parent if is_in_study else path)
         if "clinical" in study:
             self._sample_tables[study["clinical"]] = None
+        if parts == ("mutations",) and self._panel_matrix is None:
+            self._panel_matrix = study.get("panels")
         if is_in_study or not study or parts == ("mutations",):
             return source
         if not (found := [study[part] for part in parts if part in study]):
@@ -139,6 +146,8 @@ class Reader:
         if samples is not None:
             table = annotations.open_list(self._locate(samples, "sequenced"), self.log, "sample")
             listed = annotations.read_samples(table.choose(self._chosen("samples")))
+            if names_panels(table):
+                self._panel_matrix = self._locate(samples)
         sources = source if isinstance(source, list | tuple) else [source]
         found = MutationReader(
             genes=self.genes,
@@ -239,6 +248,27 @@ class Reader:
         )
         self.log.remark(f"Averaged over each gene from {counted(len(found), 'segment')}.")
         return self._matrices.copy_number_of_segments(by_gene, name)
+
+    def fusions(self, source: Source, tumours: pd.Index) -> pd.DataFrame:
+        """Genes by `tumours`: 1 for a partner in a fusion."""
+        table = self._table(source, "fusion", "fusions")
+        return read_fusions(table, tumours, self.genes, self.tumours, self.log)
+
+    def panels(
+        self, source: Source | Iterable[str] | None, alterations: Alterations
+    ) -> Alterations:
+        """With the panels of `source` or, without one, of a panel matrix among the inputs."""
+        source = self._panel_matrix if source is None else self._locate(source)
+        if source is None:
+            return alterations
+        return with_panels(alterations, source, self.genes, self.tumours, self.log)
+
+    def driver_genes(self, source: Source | Iterable[str]) -> pd.Series:
+        """Each gene's role, or "" for none."""
+        is_by_gene = isinstance(source, pd.Series) and not isinstance(source.index, pd.RangeIndex)
+        opener = open_table if is_by_gene else annotations.open_list
+        table = opener(self._locate(source), self.log, "driver gene")
+        return read_driver_genes(table.choose(self._chosen("driver genes")), self.genes, self.log)
 
     def scores(self, source: Source) -> pd.DataFrame:
         """Pathways by tumours."""

@@ -3,7 +3,8 @@
 from mudpath.backends.cpu.lasso import NumpyLasso
 from mudpath.backends.cpu.permutations import NumpyPermutation
 from mudpath.backends.cpu.scoring import NumpyScoring
+from mudpath.backends.cpu.strata import NumpyStrata
 
 
-class NumpyBackend(NumpyPermutation, NumpyScoring, NumpyLasso):
+class NumpyBackend(NumpyPermutation, NumpyStrata, NumpyScoring, NumpyLasso):
     """Every operation of the backend interface."""

@@ -3,7 +3,8 @@
 from mudpath.backends.cuda.lasso import CudaLasso
 from mudpath.backends.cuda.permutations import CudaPermutation
 from mudpath.backends.cuda.scoring import CudaScoring
+from mudpath.backends.cuda.strata import CudaStrata
 
 
-class CudaBackend(CudaPermutation, CudaScoring, CudaLasso):
+class CudaBackend(CudaPermutation, CudaStrata, CudaScoring, CudaLasso):
     """Every operation of the backend interface."""

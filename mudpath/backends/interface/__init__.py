@@ -5,7 +5,10 @@ from typing import Protocol
 from mudpath.backends.interface.lasso import LassoOperations
 from mudpath.backends.interface.permutations import PermutationOperations
 from mudpath.backends.interface.scoring import ScoringOperations
+from mudpath.backends.interface.strata import StrataOperations
 
 
-class Backend(PermutationOperations, ScoringOperations, LassoOperations, Protocol):
+class Backend(
+    PermutationOperations, StrataOperations, ScoringOperations, LassoOperations, Protocol
+):
     """Every family of operations."""

@@ -1,0 +1,55 @@
+"""The user's own driver genes, with their roles."""
+
+import re
+
+import pandas as pd
+
+from mudpath.data.log import InputLog
+from mudpath.data.oncogenic import ONCOGENE, SUPPRESSOR
+from mudpath.errors import MudpathError
+from mudpath.io import cells, columns
+from mudpath.io.annotations import read_gene_list
+from mudpath.io.gene_labels import gene_columns, gene_labels
+from mudpath.io.genes import GeneMatcher
+from mudpath.io.table import Table
+from mudpath.wording import counted, examples
+
+_ROLE = ("role", "roleincancer", "ogtsg", "genetype", "modeofaction", "moa")
+_WORDS = {
+    ONCOGENE: re.compile(r"oncogene|\b(og|onc|act|activating|gof)\b"),
+    SUPPRESSOR: re.compile(r"suppressor|\b(tsg|ts|lof)\b"),
+}
+_NEITHER = re.compile(r"|amb.*|both|fusion|unknown|none|other|neither|insufficient.*")
+
+
+def read_driver_genes(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Series:
+    """Each gene's role: ONCOGENE, SUPPRESSOR, or "" where it is given both or neither."""
+    column = table.find(_ROLE)
+    if column is None and len(table.content) == 2:
+        last = table.content[1]
+        column = last if any(map(_roles_in, table.sampled(last))) else None
+        if column is not None and _roles_in(table.columns[last]):
+            table.assume_no_header()
+    if column is None:
+        return pd.Series("", read_gene_list(table, "driver genes", None, genes, log), dtype=object)
+    table.require_rows()
+    labels = cells.listed(gene_labels(table.read(gene_columns(table) or table.content[:1])[0]))
+    stated = table.strings(column)[0]
+    if odd := {s for s in stated if not _roles_in(s) and not _NEITHER.fullmatch(columns.key(s))}:
+        raise MudpathError(
+            f"{table.name} has roles that are not known: {examples(sorted(odd))}. "
+            "Write oncogene or suppressor, or leave the cell blank."
+        )
+    gene_of = genes.match(dict.fromkeys(labels), table.name)
+    found: dict[str, set[str]] = {}
+    for label, cell in zip(labels, stated, strict=True):
+        found.setdefault(gene_of[label], set()).update(_roles_in(cell))
+    roles = {gene: min(role) if len(role) == 1 else "" for gene, role in found.items() if gene}
+    with_role = sum(map(bool, roles.values()))
+    facts = f"{counted(len(roles), 'gene')}, {with_role:,} of them with a role"
+    log.describe("driver genes", table.name, facts)
+    return pd.Series(roles, dtype=object).sort_index()
+
+
+def _roles_in(cell: str) -> list[str]:
+    return [role for role, words in _WORDS.items() if words.search(cell.lower().replace("_", " "))]

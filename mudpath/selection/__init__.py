@@ -1,0 +1,1 @@
+"""Genes and pathways under selection, their driver alterations, and how those interact."""

@@ -1,0 +1,84 @@
+"""From a cohort to its driver genes, their alterations, and the pathways under selection."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mudpath.data import MUTATION, Alterations
+from mudpath.selection.alterations import DriverAlterations, driver_alterations, gene_roles
+from mudpath.selection.calls import Burden
+from mudpath.selection.copy_number import Thresholds
+from mudpath.selection.gene_sets import GeneSets
+from mudpath.selection.genes import DRIVER_Q, gene_selection, targeted_genes
+from mudpath.selection.interactions import interaction_table
+from mudpath.selection.pathways import pathway_selection
+from mudpath.selection.recurrence import recurrence_p
+from mudpath.selection.strata import interaction_strata, sequencing_groups
+
+MOST_PATHWAYS_PAIRED = 30
+
+
+@dataclass(frozen=True)
+class Drivers:
+    genes: pd.DataFrame
+    """By gene: the columns of `gene_selection`, and `driver`."""
+    alterations: DriverAlterations
+    selection: pd.DataFrame
+    """A row for each pathway, by rank, indexed by its place in `sets`."""
+    sets: GeneSets
+    burden: Burden
+    stratum: np.ndarray
+    """(tumours,) numbers shared by tumours of like burden, assays and label."""
+
+    @cached_property
+    def leading(self) -> GeneSets:
+        """The best of the leading pathways that have a driver alteration, by rank."""
+        rows = self.selection[self.selection["leading"] & self.selection["altered_genes"].notna()]
+        return self.sets.take(rows.index.to_numpy()[:MOST_PATHWAYS_PAIRED])
+
+    def pathway_status(self, sets: GeneSets) -> pd.DataFrame:
+        """Pathways x tumours: 1 with a driver alteration, 0 without, and NaN where not assayed."""
+        altered, assayed = self.alterations.of_pathways(sets.over(self.alterations.genes))
+        return pd.DataFrame(np.where(assayed, altered, np.nan), sets.ids, self.alterations.tumours)
+
+    def gene_status(self) -> pd.DataFrame:
+        """Likewise for every gene that has a driver alteration."""
+        found = self.alterations
+        return pd.DataFrame(
+            np.where(found.assayed, found.altered, np.nan), found.genes, found.tumours
+        )
+
+    def interactions(self) -> pd.DataFrame:
+        return interaction_table(self.alterations, self.leading, self.stratum)
+
+
+def find_drivers(
+    alterations: Alterations,
+    sets: GeneSets,
+    *,
+    lengths: pd.Series | None = None,
+    listed: pd.Series | None = None,
+    strata: pd.Series | None = None,
+) -> Drivers:
+    """For alterations in which every tumour was sequenced.
+
+    `lengths` has coding bases by gene, `listed` the user's driver genes with their roles, and
+    `strata` a label for each tumour, such as its cancer type.
+    """
+    mutations = alterations.mutations
+    assert mutations is not None and mutations.tumours.equals(alterations.tumours)
+    group = sequencing_groups(alterations, strata)
+    burden = Burden.of(mutations.calls["tumour"].cat.codes.to_numpy(), group)
+    genes = gene_selection(alterations, burden, lengths)
+    genes["driver"] = genes["q"] <= DRIVER_Q
+    about = gene_roles(genes, genes["driver"], pd.Series(dtype=str) if listed is None else listed)
+    thresholds = Thresholds.of(alterations)
+    altered = driver_alterations(alterations, about, thresholds)
+    targeted = targeted_genes(alterations, MUTATION)
+    is_assayed = np.ones(len(sets.genes), bool) if targeted is None else sets.genes.isin(targeted)
+    recurrence = recurrence_p(alterations, about["role"], thresholds)
+    selection = pathway_selection(sets, genes, is_assayed, recurrence, altered)
+    stratum = interaction_strata(alterations, burden, altered.genes, thresholds)
+    return Drivers(genes, altered, selection, sets, burden, stratum)

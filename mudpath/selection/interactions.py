@@ -1,0 +1,139 @@
+"""Co-occurrence and mutual exclusivity of driver alterations, among genes and among pathways.
+
+Under the null each is placed at random within every stratum, so it keeps its own relation to
+burden, panel and cancer type. The overlap of two is then a sum of hypergeometric counts.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from mudpath.selection.alterations import COPIES_CHANGED, DriverAlterations
+from mudpath.selection.gene_sets import GeneSets
+from mudpath.stats.overlap import Overlaps
+from mudpath.stats.significance import benjamini_hochberg
+
+INTERACTION_Q = 0.1
+SIDES = ("together", "exclusive")
+_LEAST_SHARE, _FEWEST_CARRIERS, _ENOUGH_CARRIERS, _MOST_GENES = 0.03, 3, 30, 80
+_SHARE_OF_OVERLAP, _SHARE_OF_PASSENGER, _SHARE_IF_UNPLACED = 0.25, 0.8, 0.5
+_ATTAINABLE_P = 0.01
+
+
+def neighbours(altered: DriverAlterations) -> np.ndarray:
+    """(genes, genes) the tumours in which two genes were gained or lost in one segment; 0 unless
+    that is a fair part of their overlap."""
+    copies = (altered.changes & COPIES_CHANGED > 0).astype(np.float32)
+    any_change = altered.altered.astype(np.float32)
+    shared, overlap = copies @ copies.T, any_change @ any_change.T
+    chromosome, events = altered.about["chromosome"].to_numpy(str), copies.sum(axis=1)
+    unplaced = (chromosome == "")[:, None] | (chromosome == "")
+    is_near = np.where(
+        unplaced,
+        shared >= _SHARE_IF_UNPLACED * np.minimum(events[:, None], events),
+        chromosome[:, None] == chromosome,
+    )
+    np.fill_diagonal(is_near, False)
+    return shared * (is_near & (shared >= 2) & (shared >= _SHARE_OF_OVERLAP * overlap))
+
+
+def comparable_tumours(altered: DriverAlterations, stratum: np.ndarray) -> np.ndarray:
+    """(genes, tumours) assayed for the gene at all, and as fully as any tumour of its stratum."""
+    order = np.argsort(stratum, kind="stable")
+    starts = np.flatnonzero(np.diff(stratum[order], prepend=-1))
+    unseen_by_all = np.bitwise_and.reduceat(altered.unseen[:, order], starts, axis=1)
+    everything = np.bitwise_or.reduce(altered.changes, axis=1)[:, None]
+    return (altered.unseen == unseen_by_all[:, stratum]) & (altered.unseen != everything)
+
+
+def interaction_table(
+    altered: DriverAlterations, leading: GeneSets, stratum: np.ndarray
+) -> pd.DataFrame:
+    linked, known = neighbours(altered), comparable_tumours(altered, stratum)
+    tables = {
+        "gene": _gene_pairs(altered, linked, known, stratum),
+        "pathway": _pathway_pairs(altered, leading, linked > 0, known, stratum),
+    }
+    return pd.concat(tables, names=["level"]).reset_index("level").reset_index(drop=True)
+
+
+def _is_frequent(carriers: np.ndarray, tumours: np.ndarray) -> np.ndarray:
+    needed = np.clip(_LEAST_SHARE * tumours, _FEWEST_CARRIERS, _ENOUGH_CARRIERS)
+    return carriers >= needed
+
+
+def _gene_pairs(
+    altered: DriverAlterations, linked: np.ndarray, known: np.ndarray, stratum: np.ndarray
+) -> pd.DataFrame:
+    carries = altered.altered & known
+    carriers = carries.sum(axis=1)
+    # A gene that is seldom altered but with a neighbour is that neighbour's event. Drivers, and
+    # then the more often altered, give such an event its name.
+    standing = np.argsort(np.argsort(~altered.about["is_driver"].to_numpy(), kind="stable"))
+    follows = (linked >= _SHARE_OF_PASSENGER * carriers[:, None]) & (standing < standing[:, None])
+    is_tested = _is_frequent(carriers, known.sum(axis=1)) & ~follows.any(axis=1)
+    genes = np.flatnonzero(is_tested)[:_MOST_GENES]
+    a, b = np.triu_indices(len(genes), 1)
+    a, b = (index[linked[genes[a], genes[b]] == 0] for index in (a, b))
+    counts = np.zeros((4, len(a), stratum.max() + 1), int)
+    for number in range(counts.shape[2]):
+        has, seen = (m[genes][:, stratum == number].astype(np.float32) for m in (carries, known))
+        either = has @ seen.T
+        counts[:, :, number] = (
+            (seen @ seen.T)[a, b],
+            either[a, b],
+            either[b, a],
+            (has @ has.T)[a, b],
+        )
+    names = altered.genes[genes]
+    return _tested(names[a], names[b], Overlaps(*counts))
+
+
+def _pathway_pairs(
+    altered: DriverAlterations,
+    leading: GeneSets,
+    is_linked: np.ndarray,
+    known: np.ndarray,
+    stratum: np.ndarray,
+) -> pd.DataFrame:
+    """Two pathways are compared on the genes that they neither share nor have in one segment."""
+    members = leading.over(altered.genes).toarray() > 0
+    reach = members | (members @ is_linked)
+    a, b = np.triu_indices(len(members), 1)
+    tumours = len(stratum)
+    by_stratum = csr_array((np.ones(tumours, np.float32), (stratum, np.arange(tumours))))
+    carries = (altered.altered & known).astype(np.float32)
+    # A gene that no tumour of a stratum was assayed for is left out of the pathway there.
+    gaps = (~known & (by_stratum @ known.T > 0).T[:, stratum]).astype(np.float32)
+    own = [(members[one] & ~reach[other]).astype(np.float32) for one, other in ((a, b), (b, a))]
+    seen = (own[0] + own[1]) @ gaps == 0
+    for genes in own:
+        seen &= genes @ known.astype(np.float32) > 0
+    first, second = ((genes @ carries > 0) & seen for genes in own)
+    counts = np.array([(by_stratum @ m.T).T for m in (seen, first, second, first & second)], int)
+    assayed, *carriers = counts[:3].sum(axis=2)
+    kept = _is_frequent(np.minimum(*carriers), assayed)
+    return _tested(leading.ids[a[kept]], leading.ids[b[kept]], Overlaps(*counts[:, kept]))
+
+
+def _tested(a: pd.Index | np.ndarray, b: pd.Index | np.ndarray, overlaps: Overlaps) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "a": pd.array(list(a), dtype=str),
+            "b": pd.array(list(b), dtype=str),
+            "observed": overlaps.observed,
+            "expected": overlaps.expected,
+            "odds_ratio": overlaps.odds_ratio,
+        }
+    )
+    *tails, exactly = overlaps.tails()
+    for side, p, smallest in zip(SIDES, tails, overlaps.smallest_p(), strict=True):
+        # Overlaps are small counts, on which the plain procedure is far too strict. It gets mid-p
+        # values and, as Tarone showed it may, only the pairs that could reach a small one.
+        q = benjamini_hochberg(np.where(smallest <= _ATTAINABLE_P, p - exactly / 2, np.nan))
+        table[f"p_{side}"], table[f"q_{side}"] = p, np.maximum(np.nan_to_num(q, nan=1), p)
+    table["tumours_a"], table["tumours_b"] = overlaps.first.sum(axis=1), overlaps.second.sum(axis=1)
+    table["assayed"] = overlaps.total.sum(axis=1)
+    return table.iloc[
+        np.argsort(np.minimum(table["p_together"], table["p_exclusive"]), kind="stable")
+    ]

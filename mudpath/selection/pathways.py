@@ -1,0 +1,203 @@
+"""The test of selection in each pathway, and the few pathways that explain the others."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import gammaincc, gammaln
+
+from mudpath.data import COPY_NUMBER
+from mudpath.data.kinds import FUSION
+from mudpath.selection.alterations import DriverAlterations, share
+from mudpath.selection.gene_sets import GeneSets
+from mudpath.selection.genes import DRIVER_Q
+from mudpath.stats.significance import benjamini_hochberg
+from mudpath.stats.tails import SMALLEST_P
+
+_STRONG_P = 1e-3
+# Past this, a gene's evidence grows with its logarithm, so two drivers outweigh one.
+_EVIDENCE_CAP = 15
+_MOST_STRONG_GENES = 64
+_GENES_PER_CLASS, _MOST_CLASSES = 200, 20
+# A family of genes, such as the olfactory receptors, shares its quirks.
+_GENE_CORRELATION = 0.02
+_GENES_LISTED = 10
+_COLUMN_OF = {COPY_NUMBER: "p_copy_number", FUSION: "p_fusions"}
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """(genes,) each, over the genes of the collection."""
+
+    is_assayed: np.ndarray
+    strong: np.ndarray
+    """How far the gene's -log p, capped, exceeds that of _STRONG_P."""
+    tail: np.ndarray
+    """-log of its rank among mutated genes that are no drivers; 0 if it is not one of them."""
+    recurrence: Mapping[str, np.ndarray]
+    """By kind, -log p; NaN for a gene that has no role to fit it."""
+
+    def tests(self, members: csr_array, counted: np.ndarray) -> pd.DataFrame:
+        """Of each row of `members`, on the evidence of the `counted` genes alone."""
+        tail = self.tail * counted
+        columns = [self.is_assayed, self.strong * counted, tail > 0, tail]
+        size, strong, others, tail = (members @ np.column_stack(columns)).T
+        inflation = 1 + _GENE_CORRELATION * np.maximum(others - 1, 0)
+        beyond = gammaincc(np.maximum(others, 1) / inflation, tail / inflation)
+        beyond[others == 0] = np.nan
+        mutations = np.minimum(2 * np.fmin(_strong_p(size, strong), beyond), 1)
+        by_kind = {"p_mutations": mutations} | dict.fromkeys(_COLUMN_OF.values(), np.nan)
+        best = mutations
+        for kind, evidence in self.recurrence.items():
+            tested = members @ ~np.isnan(evidence)
+            highest = _row_maximum(members, np.nan_to_num(evidence) * counted)
+            p = np.where(tested > 0, np.minimum(tested * np.exp(-highest), 1), np.nan)
+            by_kind[_COLUMN_OF[kind]], best = p, np.fmin(best, p)
+        p = np.minimum(best * (1 + len(self.recurrence)), 1)
+        return pd.DataFrame({"p": p, "p_beyond_drivers": beyond, **by_kind})
+
+    @property
+    def weight(self) -> np.ndarray:
+        """Of a gene in making a pathway significant."""
+        others = (np.nan_to_num(evidence) for evidence in self.recurrence.values())
+        return np.maximum.reduce(
+            [self.strong + (self.strong > 0) * -np.log(_STRONG_P), self.tail, *others]
+        )
+
+
+def pathway_selection(
+    sets: GeneSets,
+    tested: pd.DataFrame,
+    is_assayed: np.ndarray,
+    recurrence: Mapping[str, pd.Series],
+    altered: DriverAlterations,
+) -> pd.DataFrame:
+    """A row for each pathway, by rank, indexed by its place in `sets`.
+
+    `tested` is from `gene_selection`, and `is_assayed` marks those of `sets.genes` that were.
+    """
+    drivers = altered.genes[altered.about["is_driver"]]
+    evidence = _Evidence(
+        is_assayed,
+        _strong_evidence(tested["p"].reindex(sets.genes, fill_value=1).fillna(1).to_numpy()),
+        _tail_evidence(tested, drivers).reindex(sets.genes, fill_value=0).to_numpy(),
+        {kind: -np.log(p.reindex(sets.genes).to_numpy(float)) for kind, p in recurrence.items()},
+    )
+    tests = evidence.tests(sets.membership, np.ones(len(sets.genes), bool))
+    if tested["p"].isna().all():
+        tests[:] = np.nan
+    is_driver = sets.genes.isin(drivers)
+    q = _q_values(tests["p"].to_numpy(), sets.membership @ is_driver > 0)
+    explainer = _explain(sets.membership, evidence, is_driver, tests["p"].to_numpy(), q)
+    is_leading = explainer == np.arange(len(q))
+    members = sets.over(altered.genes)
+    tumours, assayed = altered.pathway_counts(members)
+    table = pd.DataFrame(
+        {
+            "pathway": sets.ids,
+            "name": sets.names,
+            "rank": 0,
+            "p": tests["p"],
+            "q": q,
+            "leading": is_leading,
+            "drivers": _listed(sets.over(drivers), drivers, None),
+            "altered": share(tumours, assayed),
+            "tumours": tumours,
+            "assayed": assayed,
+            "altered_genes": _listed(members, altered.genes, _GENES_LISTED),
+            "p_beyond_drivers": tests["p_beyond_drivers"],
+            "explained_by": np.where((explainer >= 0) & ~is_leading, sets.ids[explainer], None),
+            **tests.drop(columns=["p", "p_beyond_drivers"]),
+        }
+    )
+    order = np.lexsort((np.diff(sets.membership.indptr), -tumours, table["p"]))
+    return table.iloc[order].assign(rank=np.arange(1, len(order) + 1))
+
+
+def _strong_evidence(p: np.ndarray) -> np.ndarray:
+    evidence = -np.log(p)
+    capped = _EVIDENCE_CAP * (1 + np.log(np.maximum(evidence / _EVIDENCE_CAP, 1)))
+    return np.maximum(np.minimum(evidence, capped) + np.log(_STRONG_P), 0)
+
+
+def _strong_p(size: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """Zaykin's truncated product. By chance, a Poisson number of a pathway's genes pass _STRONG_P,
+    each by an exponential amount."""
+    p, (rows,) = np.ones(len(size)), np.nonzero(total > 0)
+    due, total = np.maximum(size[rows, None], 1) * _STRONG_P, total[rows, None]
+    k = np.arange(_MOST_STRONG_GENES)
+    # k + 1 exponentials exceed the total when a Poisson count of that mean is k at most.
+    exceeding = np.cumsum(np.exp(k * np.log(total) - total - gammaln(k + 1)), axis=1)
+    passing = np.exp((k + 1) * np.log(due) - due - gammaln(k + 2))
+    p[rows] = np.clip((passing * exceeding).sum(axis=1), SMALLEST_P, 1)
+    return p
+
+
+def _tail_evidence(tested: pd.DataFrame, drivers: pd.Index) -> pd.Series:
+    """Ranks among genes with a like background, so that a set of long genes gains nothing."""
+    others = tested[(tested["counted"] > 0) & ~tested.index.isin(drivers)]
+    classes = np.clip(len(others) // _GENES_PER_CLASS, 1, _MOST_CLASSES)
+    like = np.ceil(others["expected"].round(9).rank(pct=True) * classes)
+    ranks = np.log(others["p_in_sets"]).round(9).groupby(like)
+    return -np.log((ranks.rank() - 0.5) / ranks.transform("size"))
+
+
+def _q_values(p: np.ndarray, has_driver: np.ndarray) -> np.ndarray:
+    """The many pathways that share a few drivers must not lower the bar for those with none."""
+    q = benjamini_hochberg(p)
+    q[~has_driver] = np.maximum(q[~has_driver], benjamini_hochberg(p[~has_driver]))
+    return q
+
+
+def _explain(
+    membership: csr_array, evidence: _Evidence, is_driver: np.ndarray, p: np.ndarray, q: np.ndarray
+) -> np.ndarray:
+    """(pathways,) the leading pathway that explains each: itself if it leads, and -1 if it is not
+    under selection. The best leads, its genes are set aside, and the rest are tested again."""
+    explainer = np.full(len(p), -1)
+    (significant,) = np.nonzero(q <= DRIVER_Q)
+    if not len(significant):
+        return explainer
+    members, remaining = membership[significant], p[significant].copy()
+    has_driver = members @ is_driver > 0
+    with_driver = remaining.max()
+    without = remaining[~has_driver].max(initial=DRIVER_Q / len(p))
+    size, weight = np.diff(members.indptr), evidence.weight
+    counted, lost = np.ones(len(is_driver), bool), np.zeros(len(significant))
+    leader = np.full(len(significant), -1)
+    is_open = np.ones(len(significant), bool)
+    while is_open.any():
+        (rows,) = np.nonzero(is_open)
+        best = rows[np.lexsort((size[rows], remaining[rows]))[0]]
+        taken = np.zeros(len(counted), bool)
+        taken[members[[best]].indices] = True
+        taken &= counted
+        counted &= ~taken
+        shared = members @ (weight * taken)
+        is_theirs = (shared > lost) & (leader != np.arange(len(leader)))
+        leader[is_theirs], lost[is_theirs] = best, shared[is_theirs]
+        leader[best], is_open[best] = best, False
+        (touched,) = np.nonzero(is_open & (shared > 0))
+        part = members[touched]
+        remaining[touched] = evidence.tests(part, counted)["p"]
+        bar = np.where(part @ (is_driver & counted) > 0, with_driver, without)
+        is_open[touched] = remaining[touched] <= bar
+    explainer[significant] = significant[leader]
+    return explainer
+
+
+def _row_maximum(members: csr_array, values: np.ndarray) -> np.ndarray:
+    """For values of 0 or more."""
+    highest = np.zeros(members.shape[0])
+    (filled,) = np.nonzero(np.diff(members.indptr))
+    if len(filled):
+        highest[filled] = np.maximum.reduceat(values[members.indices], members.indptr[filled])
+    return highest
+
+
+def _listed(members: csr_array, genes: pd.Index, most: int | None) -> list[str | None]:
+    names, ends = genes.to_numpy(object)[members.indices].tolist(), members.indptr.tolist()
+    return [",".join(names[a:b][:most]) or None for a, b in pairwise(ends)]
