@@ -8,6 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import mudpath
+from mudpath.io.archive import Archive
 from mudpath.io.model_file import FORMAT, read_model, write_model
 from tests.models.small_cohort import draw, fit, fitted
 
@@ -126,7 +127,10 @@ def test_limits_and_other_files(tmp_path, monkeypatch):
     ]:
         with pytest.raises(mudpath.MudpathError, match=message):
             read_model(path)
-    for limit, message in [("MOST_HEADER_BYTES", "size of model.json"), ("MOST_BYTES", "limit")]:
-        monkeypatch.setattr(f"mudpath.io.model_file.{limit}", 100)
+    for limit, value, message in [
+        ("archive.MOST_HEADER_BYTES", 100, "size of model.json"),
+        ("model_file._ARCHIVE", Archive("model", "fit", FORMAT, most_bytes=100), "limit"),
+    ]:
+        monkeypatch.setattr(f"mudpath.io.{limit}", value)
         with pytest.raises(mudpath.MudpathError, match=message):
             read_model(FORMAT_1 / "model.mudpath")
