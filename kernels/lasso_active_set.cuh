@@ -3,10 +3,9 @@
 // mudpath/backends/interface/lasso.py describes the arrays and gives the limits.
 #pragma once
 #include "common.cuh"
+#include "scratch.cuh"
 
-constexpr int THREADS = 128;
 constexpr int TEAM = 8;  // Lanes that share a dot product: rows are short and padded to this.
-constexpr int TEAMS = THREADS / TEAM;
 constexpr int ROWS_IN_FLIGHT = 8;
 
 struct Path {
@@ -18,7 +17,7 @@ struct Path {
   int capacity;
   double smallest_pivot;
   int count;
-  double level;
+  double penalty;
   bool failed;
 
   __device__ double* products() const { return work; }
@@ -30,9 +29,8 @@ struct Path {
   }
 };
 
-__device__ inline double team_sum(double value) {
-#pragma unroll
-  for (int step = TEAM / 2; step > 0; step /= 2) value += __shfl_xor_sync(ALL_LANES, value, step);
+__device__ inline double team_sum(double value, int team) {
+  for (int step = team / 2; step > 0; step /= 2) value += __shfl_xor_sync(ALL_LANES, value, step);
   return value;
 }
 
@@ -43,11 +41,27 @@ __device__ inline uint64_t ranked(float score, int index) {
 __device__ inline float score_of(uint64_t rank) { return __uint_as_float(uint32_t(rank >> 32)); }
 __device__ inline int index_of(uint64_t rank) { return int(~uint32_t(rank)); }
 
+// NaN, which exceeds no limit.
+__device__ inline float not_a_candidate() { return __int_as_float(0x7fffffff); }
+
+// The column of largest gradient if that exceeds `limit`, else -1. It is not offered again.
+__device__ inline int take_largest(float* gradients, int count, double limit) {
+  uint64_t best = 0;
+  for (int column = threadIdx.x; column < count; column += blockDim.x) {
+    if (fabsf(gradients[column]) > limit)
+      best = max(best, ranked(fabsf(gradients[column]), column));
+  }
+  if (!__syncthreads_or(best != 0)) return -1;
+  const int column = index_of(block_reduce(best, Max()));
+  if (column % blockDim.x == threadIdx.x) gradients[column] = not_a_candidate();
+  return column;
+}
+
 // direction = M'M products. Returns |M products|^2.
 __device__ inline double solve(const Path& path) {
   double* dots = path.spare();
   double explained = 0;
-  for (int first = 0; first < path.count; first += TEAMS) {
+  for (int first = 0; first < path.count; first += blockDim.x / TEAM) {
     const int index = first + threadIdx.x / TEAM, member = threadIdx.x % TEAM;
     double dot = 0;
     if (index < path.count) {
@@ -57,14 +71,14 @@ __device__ inline double solve(const Path& path) {
         dot += row[place] * path.products()[place];
       }
     }
-    dot = team_sum(dot);
+    dot = team_sum(dot, TEAM);
     if (index < path.count && member == 0) {
       dots[index] = dot;
       explained += dot * dot;
     }
   }
   explained = block_reduce(explained, Sum());
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     double sum = 0;
     // From the last row up, so that a warp reads one row at a time.
 #pragma unroll 8
@@ -81,18 +95,18 @@ __device__ inline double solve(const Path& path) {
 // `products`. Returns that row's entry in the column.
 __device__ inline double plan_rotations(const Path& path, int leaving) {
   double *lengths = path.spare(), *entries = path.products();
-  for (int index = leaving + threadIdx.x; index < path.count; index += THREADS) {
+  for (int index = leaving + threadIdx.x; index < path.count; index += blockDim.x) {
     entries[index] = path.row(index)[leaving];
   }
   __syncthreads();
-  for (int index = leaving + threadIdx.x; index < path.count; index += THREADS) {
+  for (int index = leaving + threadIdx.x; index < path.count; index += blockDim.x) {
     double squares = 0;
     for (int above = leaving; above <= index; ++above) squares += entries[above] * entries[above];
     lengths[index] = index == leaving ? entries[index] : sqrt(squares);
   }
   __syncthreads();
   const double pivot = lengths[path.count - 1];
-  for (int last = path.count - 1; last > leaving; last -= THREADS) {
+  for (int last = path.count - 1; last > leaving; last -= blockDim.x) {
     const int index = last - threadIdx.x;
     const double length = index > leaving ? lengths[index] : 1;
     const double cosine = index > leaving ? lengths[index - 1] / length : 0;
@@ -112,7 +126,7 @@ __device__ inline double leave(Path& path, int leaving) {
   const double *cosines = path.spare(), *sines = path.products();
   const int count = path.count--;
   // A thread owns a column. Everything moves up and left, so all read before any writes.
-  for (int first = 0; first < path.count; first += THREADS) {
+  for (int first = 0; first < path.count; first += blockDim.x) {
     const int place = first + threadIdx.x, source = min(place + (place >= leaving), count - 1);
     double carried = place < leaving ? path.row(leaving)[place] : 0;
     for (int top = max(leaving, first) + 1; top < count; top += ROWS_IN_FLIGHT) {
@@ -151,7 +165,7 @@ __device__ inline double leave(Path& path, int leaving) {
 __device__ inline int first_to_zero(const Path& path, double& step) {
   double own = step;
   int first = -1;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     const double fall = -path.signs[place] * path.direction()[place];
     const double room = max(path.signs[place] * path.coefficients[place], 0.0);
     if (own * fall > room) {
@@ -175,7 +189,7 @@ __device__ inline double slide(Path& path, double gap, double variance, double& 
   while (true) {
     double step = gap / max(rate, path.smallest_pivot);
     const int leaving = first_to_zero(path, step);
-    for (int place = threadIdx.x; place < path.count; place += THREADS) {
+    for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
       path.coefficients[place] += step * path.direction()[place];
     }
     __syncthreads();
@@ -189,32 +203,32 @@ __device__ inline double slide(Path& path, double gap, double variance, double& 
 
 // Goes to a lower lambda, with no column entering. False if already there.
 __device__ inline bool lower_lambda(Path& path, double target) {
-  if (target >= path.level) return false;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  if (target >= path.penalty) return false;
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     path.products()[place] = path.signs[place];
   }
   __syncthreads();
   double rate;
-  slide(path, path.level - target, 0, rate);
-  path.level = target;
+  slide(path, path.penalty - target, 0, rate);
+  path.penalty = target;
   return true;
 }
 
 // Takes in a column whose gradient exceeds lambda, given its products with the active ones.
 __device__ inline void enter(Path& path, int column, double variance, double gradient) {
   const double sign = gradient > 0 ? 1 : -1;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     path.products()[place] *= -sign;
   }
   __syncthreads();
   double rate;
-  const double distance = slide(path, fabs(gradient) - path.level, variance, rate);
+  const double distance = slide(path, fabs(gradient) - path.penalty, variance, rate);
   if (!(rate > path.smallest_pivot) || path.count == path.capacity) {
     path.failed = true;
     return;
   }
   const double scale = sign / sqrt(rate);
-  for (int place = threadIdx.x; place <= path.count; place += THREADS) {
+  for (int place = threadIdx.x; place <= path.count; place += blockDim.x) {
     path.row(path.count)[place] = (place < path.count ? path.direction()[place] : sign) * scale;
   }
   if (threadIdx.x == 0) {

@@ -1,220 +1,247 @@
-// One round of lasso paths over many predictors: a block a path. A float32 matrix product has
-// estimated all gradients; they only choose the shortlist, on which all else is float64.
-#include "lasso_active_set.cuh"
+// One round of lasso paths over many predictors: a block a path. A half-precision matrix product
+// has estimated all gradients. They only propose columns; every decision is made in float64.
+#include "lasso_products.cuh"
 
-constexpr int BUCKETS = 4 * THREADS;
-constexpr int WARPS = THREADS / WARP;
+// Four times the rounding of one half-precision number.
+constexpr float HALF_ERROR = 0x1p-9f;
 
-// The predictors as one training set sees them.
-struct Design {
-  const int64_t* starts;
-  const int* rows;
-  const double* values;
-  const double* means;
-  const double* scales;
-  const double* weights;
-  int width;
+// One path's estimates. Slot `buckets * i + b` holds the i-th column of bucket b.
+struct Screen {
+  uint16_t* estimates;
+  const float* gains;  // What turns an estimate into a gradient; 0 in the padding.
+  const int* column_at;
+  const int* slot_of;
+  int slots;
+  int buckets;
 };
 
-// A standardised column's product with a vector that sums to zero. A team shares the work; all
-// threads call it, with a column of -1 if their team has none.
-__device__ inline double dot(const Design& design, int column, const double* vector) {
-  double sum = 0;
-  if (column >= 0) {
-    const int64_t end = design.starts[column + 1];
-#pragma unroll 4
-    for (int64_t entry = design.starts[column] + threadIdx.x % TEAM; entry < end; entry += TEAM) {
-      sum += design.values[entry] * vector[design.rows[entry]];
-    }
-    sum *= design.scales[column];
-  }
-  return team_sum(sum);
+struct __align__(16) FourGains {
+  float values[4];
+};
+
+// The size of a half-precision number.
+__device__ inline float half_size(uint32_t bits) {
+  bits &= 0x7fff;
+  return bits < 0x400 ? bits * 0x1p-24f : __uint_as_float((bits << 13) + ((127 - 15) << 23));
 }
 
-// Sets the path's products to those of its active columns with `vector`.
-__device__ inline void active_products(const Design& design, const Path& path,
-                                       const double* vector) {
-  for (int first = 0; first < path.count; first += TEAMS) {
-    const int place = first + threadIdx.x / TEAM;
-    const double product = dot(design, place < path.count ? path.columns[place] : -1, vector);
-    if (place < path.count && threadIdx.x % TEAM == 0) path.products()[place] = product;
+// The estimate above which a column may be a violator. Roundings are independent from tumour to
+// tumour, so those of a unit column's product with the residuals add as squares.
+__device__ inline float doubtful_above(const Design& design, const Path& path,
+                                       const double* residuals) {
+  float largest = 0;
+  for (int row = threadIdx.x; row < design.width; row += blockDim.x) {
+    largest = max(largest, float(fabs(residuals[row])));
   }
-  __syncthreads();
+  const float spread = block_reduce(largest, Max()) * sqrtf(design.width), penalty = path.penalty;
+  return max(penalty - HALF_ERROR * (penalty + spread), 0.0f);
 }
 
-// A column standardised, weighted and spread over all rows of `vector`.
-__device__ inline void spread(const Design& design, int column, double* vector) {
-  const double mean = design.means[column], scale = design.scales[column];
-  for (int row = threadIdx.x; row < design.width; row += THREADS) {
-    vector[row] = -mean * scale * design.weights[row];
-  }
-  __syncthreads();
-  const int64_t end = design.starts[column + 1];
-  for (int64_t entry = design.starts[column] + threadIdx.x; entry < end; entry += THREADS) {
-    const int row = design.rows[entry];
-    vector[row] = (design.values[entry] - mean) * scale * design.weights[row];
-  }
-  __syncthreads();
-}
-
-// Sets the weighted `residuals`, and leaves the plain ones in the first of the WARPS `vectors`.
-// Each warp sums its columns in a vector of its own: atomics would add in no fixed order.
-__device__ inline void update_residuals(const Design& design, const Path& path,
-                                        const double* response, double* vectors,
-                                        double* residuals) {
-  double* fitted = vectors + warp_index() * design.width;
-  for (int row = lane_index(); row < design.width; row += WARP) fitted[row] = 0;
-  double intercept = 0;
-  for (int place = warp_index(); place < path.count; place += WARPS) {
-    __syncwarp();
-    const int column = path.columns[place];
-    const double slope = path.coefficients[place] * design.scales[column];
-    const int64_t end = design.starts[column + 1];
-    intercept -= slope * design.means[column];
-#pragma unroll 4
-    for (int64_t entry = design.starts[column] + lane_index(); entry < end; entry += WARP) {
-      fitted[design.rows[entry]] += slope * design.values[entry];
+// Of a bucket's columns whose estimate exceeds `doubtful`, the one whose true gradient most exceeds
+// `limit`, or -1. One warp calls it.
+__device__ inline int worst_violator(const Design& design, const Screen& screen, int bucket,
+                                     const double* residuals, float doubtful, double limit) {
+  int worst = -1;
+  for (int first = 0; first < screen.slots; first += WARP * screen.buckets) {
+    const int slot = first + lane_index() * screen.buckets + bucket;
+    const bool flagged =
+        slot < screen.slots && half_size(screen.estimates[slot]) * screen.gains[slot] > doubtful;
+    const int own = flagged ? screen.column_at[slot] : 0;
+    const int index = design.dense_index[own];
+    const double scale = design.scales[own];
+    for (uint32_t left = __ballot_sync(ALL_LANES, flagged); left; left &= left - 1) {
+      const int lane = __ffs(left) - 1, column = __shfl_sync(ALL_LANES, own, lane);
+      const double product =
+          warp_dot(design, column, __shfl_sync(ALL_LANES, index, lane), residuals);
+      const double size = fabs(product) * __shfl_sync(ALL_LANES, scale, lane);
+      if (size > limit) {
+        limit = size;
+        worst = column;
+      }
     }
   }
-  intercept = block_reduce(lane_index() == 0 ? intercept : 0.0, Sum());
-  for (int row = threadIdx.x; row < design.width; row += THREADS) {
-    double residual = response[row] - intercept;
-    for (int warp = 0; warp < WARPS; ++warp) residual -= vectors[warp * design.width + row];
-    vectors[row] = residual;
-    residuals[row] = residual * design.weights[row];
+  return worst;
+}
+
+// Each bucket's inactive slot of largest estimate, and that in `scores`.
+__device__ inline void bucket_maxima(const Screen& screen, const Path& path, int* slots,
+                                     float* scores) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
+    screen.estimates[screen.slot_of[path.columns[place]]] = 0;
+  }
+  __syncthreads();
+  for (int bucket = 4 * threadIdx.x; bucket < screen.buckets; bucket += 4 * blockDim.x) {
+    float best[4] = {0, 0, 0, 0};
+    int at[4] = {0, 0, 0, 0};
+#pragma unroll 4
+    for (int slot = bucket; slot < screen.slots; slot += screen.buckets) {
+      const uint64_t four = *reinterpret_cast<const uint64_t*>(screen.estimates + slot);
+      const FourGains gains = *reinterpret_cast<const FourGains*>(screen.gains + slot);
+#pragma unroll
+      for (int next = 0; next < 4; ++next) {
+        const float score = half_size(uint32_t(four >> 16 * next)) * gains.values[next];
+        at[next] = score > best[next] ? slot + next : at[next];
+        best[next] = max(best[next], score);
+      }
+    }
+#pragma unroll
+    for (int next = 0; next < 4; ++next) {
+      slots[bucket + next] = at[next];
+      scores[bucket + next] = best[next];
+    }
   }
   __syncthreads();
 }
 
-// Lists the inactive column of largest estimate in each bucket, if it exceeds `least`.
-__device__ inline int shortlist(const Design& design, const Path& path, float* estimates,
-                                int predictors, double least, int* candidates) {
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
-    estimates[path.columns[place]] = 0;
-  }
-  __syncthreads();
+// Lists each bucket's worst violator, or else its best column if the estimate exceeds `least`.
+// Returns the length of the list.
+__device__ inline int shortlist(const Design& design, const Screen& screen, const Path& path,
+                                const double* residuals, double least, double limit, int* listed,
+                                float* scores, bool& violated) {
+  bucket_maxima(screen, path, listed, scores);
+  const float doubtful = doubtful_above(design, path, residuals);
   int count = 0;
-  for (int bucket = threadIdx.x; bucket < BUCKETS; bucket += THREADS) {
-    uint64_t best = 0;
-#pragma unroll 4
-    for (int column = bucket; column < predictors; column += BUCKETS) {
-      best = max(best, ranked(fabsf(estimates[column] * float(design.scales[column])), column));
+  bool any = false;
+  for (int first = 0; first < screen.buckets; first += blockDim.x) {
+    const int bucket = first + lane_index() * warp_count() + warp_index();
+    int column = scores[bucket] > least ? screen.column_at[listed[bucket]] : -1;
+    for (uint32_t left = __ballot_sync(ALL_LANES, scores[bucket] > doubtful); left;
+         left &= left - 1) {
+      const int lane = __ffs(left) - 1, theirs = __shfl_sync(ALL_LANES, bucket, lane);
+      const int worst = worst_violator(design, screen, theirs, residuals, doubtful, limit);
+      any |= worst >= 0;
+      if (worst >= 0 && lane == lane_index()) column = worst;
     }
     int found;
-    const int before = block_exclusive_sum(int(score_of(best) > least), found);
-    if (score_of(best) > least) candidates[count + before] = index_of(best);
+    const int before = block_exclusive_sum(int(column >= 0), found);
+    if (column >= 0) listed[count + before] = column;
     count += found;
   }
-  __syncthreads();
+  violated = __syncthreads_or(any);
   return count;
 }
 
-// The place of the candidate whose gradient most exceeds `limit`, or -1. Unless `all`, only those
-// that exceeded it last time are looked at.
-__device__ inline int worst_violation(const Design& design, const int* candidates, int count,
-                                      const double* residuals, double limit, bool all,
-                                      double* gradients) {
-  uint64_t worst = 0;
-  for (int first = 0; first < count; first += TEAMS) {
-    const int place = first + threadIdx.x / TEAM;
-    const bool watched = place < count && (all || fabs(gradients[place]) > limit);
-    const double gradient = dot(design, watched ? candidates[place] : -1, residuals);
-    if (watched && threadIdx.x % TEAM == 0) gradients[place] = gradient;
-    if (fabs(gradient) > limit) worst = max(worst, ranked(float(fabs(gradient) - limit), place));
+// Lets in those of the `listed` columns that exceed `limit`, the worst first. True if any entered.
+__device__ inline bool enter_violators(const Design& design, Path& path, const double* response,
+                                       const double* residuals, double limit, const int* listed,
+                                       int count, float* excesses, double* zeros) {
+  for_products(design, listed, count, residuals, -1, [&](int place, int column, double product) {
+    excesses[place] = float(max(fabs(product) * design.scales[column] - limit, 0.0));
+  });
+  bool entered = false;
+  for (int place; !path.failed && (place = take_largest(excesses, count, 0)) >= 0;) {
+    double variance;
+    const double gradient = describe_entry(design, path, listed[place], response, zeros, variance);
+    if (fabs(gradient) > limit) {
+      enter(path, listed[place], variance, gradient);
+      entered = true;
+    }
   }
-  worst = block_reduce(worst, Max());
-  return worst ? index_of(worst) : -1;
+  return entered;
 }
 
 __device__ inline bool has_drifted(const Design& design, const Path& path, const double* residuals,
                                    double drift) {
-  active_products(design, path, residuals);
   bool drifted = false;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
-    drifted |= !(fabs(path.products()[place] - path.level * path.signs[place]) <= drift);
-  }
+  for_products(
+      design, path.columns, path.count, residuals, -1, [&](int place, int column, double sum) {
+        drifted |= !(fabs(sum * design.scales[column] - path.penalty * path.signs[place]) <= drift);
+      });
   return __syncthreads_or(drifted);
 }
 
-// Copies out the held-out rows of `plain` residuals, and returns their sum of squares.
-__device__ inline double hold_out(const double* plain, const int* rows, int held, double* kept) {
-  double squares = 0;
-  for (int index = threadIdx.x; index < held; index += THREADS) {
-    kept[index] = rows[index] >= 0 ? plain[rows[index]] : 0;
-    squares += kept[index] * kept[index];
-  }
-  return block_reduce(squares, Sum());
-}
-
-// `estimates` (blocks, predictors) are the residuals' products with the unscaled columns. Each
-// block needs `work_size` doubles, 3 capacity + WARPS width: in `scratch`, or if that is null in
-// shared memory.
-extern "C" __global__ void __launch_bounds__(THREADS, 4)
-    refine(const int* __restrict__ pending, const int64_t* __restrict__ starts,
+// `estimates` is (blocks, slots). Each block needs `work_size` doubles of `work`, 3 capacity +
+// buckets, and `width` of `vectors`.
+extern "C" __global__ void __launch_bounds__(128, 4)
+    refine(const int* __restrict__ pending, const double* __restrict__ dense,
+           const int* __restrict__ dense_index, const int64_t* __restrict__ starts,
            const int* __restrict__ rows, const double* __restrict__ values,
            const double* __restrict__ means, const double* __restrict__ scales,
-           const double* __restrict__ weights, const int* __restrict__ held_rows, float* estimates,
-           double* residuals, const int* __restrict__ sets, const double* __restrict__ lambdas,
-           const double* __restrict__ responses, const int* __restrict__ stops, int* solved,
-           double* levels, int* passes, int* counts, int* columns, double* signs,
-           double* coefficients, double* factors, double* held_out, double* squares,
-           double* scratch, int work_size, int predictors, int width, int held, int grid_size,
-           int capacity, int64_t factor_size, double shortlist_share, double tolerance,
-           double drift, double smallest_pivot, int pass_limit) {
-  DYNAMIC_SHARED(double, shared);
-  __shared__ int candidates[BUCKETS];
-  __shared__ double gradients[BUCKETS];
+           const double* __restrict__ weights, const int* __restrict__ held_rows,
+           uint16_t* estimates, const float* __restrict__ gains, const int* __restrict__ column_at,
+           const int* __restrict__ slot_of, double* residuals, const int* __restrict__ sets,
+           const double* __restrict__ lambdas, const double* __restrict__ responses,
+           const int* __restrict__ stops, int* solved, double* penalties, int* passes, int* counts,
+           int* columns, double* signs, double* coefficients, double* factors, double* held_out,
+           double* squares, double* work, double* vectors, int work_size, int predictors, int slots,
+           int buckets, int width, int held, int grid_size, int capacity, int64_t factor_size,
+           double shortlist_share, double tolerance, double drift, double smallest_pivot,
+           int pass_limit) {
+  DYNAMIC_SHARED(uint8_t, shared);
+  Scratch scratch(shared);
   const int64_t own = pending[blockIdx.x], set = sets[own];
-  double* work = scratch ? scratch + int64_t(blockIdx.x) * work_size : shared;
-  double* vectors = work + 3 * capacity;
   Path path{columns + own * capacity,
             signs + own * capacity,
             coefficients + own * capacity,
             factors + own * factor_size,
-            work,
+            scratch.take(work, work_size),
             capacity,
             smallest_pivot,
             counts[own],
-            levels[own],
+            penalties[own],
             false};
-  const Design design{starts,
-                      rows,
-                      values,
-                      means + set * predictors,
-                      scales + set * predictors,
-                      weights + set * width,
-                      width};
+  double* zeros = scratch.take(vectors, width);
+  int* listed = reinterpret_cast<int*>(path.work + 3 * capacity);
+  float* scores = reinterpret_cast<float*>(listed + buckets);
+  // All threads use the same pointers, which would fill their registers.
+  __shared__ Design design;
+  __shared__ Screen screen;
+  if (threadIdx.x == 0) {
+    design = {dense,
+              dense_index,
+              starts,
+              rows,
+              values,
+              means + set * predictors,
+              scales + set * predictors,
+              weights + set * width,
+              width};
+    screen = {estimates + int64_t(blockIdx.x) * slots,
+              gains + set * slots,
+              column_at,
+              slot_of,
+              slots,
+              buckets};
+  }
+  const double* response = responses + own * width;
   residuals += own * width;
+  lambdas += own * grid_size;
+  for (int row = threadIdx.x; row < width; row += blockDim.x) zeros[row] = 0;
+  __syncthreads();
+
   int step = solved[own], pass = passes[own] + 1;
-  const int count = shortlist(design, path, estimates + int64_t(blockIdx.x) * predictors,
-                              predictors, shortlist_share * path.level, candidates);
+  bool violated;
+  const int count = shortlist(design, screen, path, residuals, shortlist_share * path.penalty,
+                              path.penalty + tolerance, listed, scores, violated);
   while (step < stops[own] && !path.failed) {
-    const bool moved = lower_lambda(path, lambdas[own * grid_size + step]);
-    int entered = 0;
-    update_residuals(design, path, responses + own * width, vectors, residuals);
-    for (bool all = true; entered < pass_limit;) {
-      const int place = worst_violation(design, candidates, count, residuals,
-                                        path.level + tolerance, all, gradients);
-      if (place < 0 && all) break;
-      all = place < 0;
-      if (all) continue;
-      spread(design, candidates[place], vectors);
-      const double variance = dot(design, candidates[place], vectors);
-      active_products(design, path, vectors);
-      enter(path, candidates[place], variance, gradients[place]);
-      update_residuals(design, path, responses + own * width, vectors, residuals);
-      ++entered;
+    double* kept = held_out + (own * grid_size + step) * held;
+    const bool unset = lambdas[step] == lambdas[max(step - 1, 0)];  // No move sets `kept`.
+    bool changed = lower_lambda(path, lambdas[step]);
+    for (int turn = 0; turn < pass_limit && !path.failed; ++turn) {
+      if (changed || unset) {
+        update_residuals(design, path, response, zeros, residuals, held_rows + set * held, held,
+                         kept);
+      }
+      if (!(changed || violated) ||
+          !enter_violators(design, path, response, residuals, path.penalty + tolerance, listed,
+                           count, scores, zeros)) {
+        break;
+      }
+      changed = true;
     }
-    if (moved || entered) break;
+    if (changed) break;  // All columns must be screened again.
     path.failed = has_drifted(design, path, residuals, drift);
-    const int64_t cell = own * grid_size + step++;
-    const double sum = hold_out(vectors, held_rows + set * held, held, held_out + cell * held);
-    if (threadIdx.x == 0) squares[cell] = sum;
+    double sum = 0;
+    for (int index = threadIdx.x; index < held; index += blockDim.x)
+      sum += kept[index] * kept[index];
+    sum = block_reduce(sum, Sum());
+    if (threadIdx.x == 0) squares[own * grid_size + step] = sum;
+    ++step;
     pass = 0;
   }
   if (threadIdx.x == 0) {
     solved[own] = step;
-    levels[own] = path.level;
+    penalties[own] = path.penalty;
     counts[own] = path.count;
     passes[own] = path.failed ? pass_limit : pass;
   }

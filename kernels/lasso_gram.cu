@@ -2,20 +2,17 @@
 // Neighbouring blocks share a training set, so its 16-bit matrix is read from the L2 cache.
 #include "lasso_active_set.cuh"
 
-// NaN, which exceeds no limit.
-__device__ inline float not_a_candidate() { return __int_as_float(0x7fffffff); }
-
 // Sets every column's gradient, roughly. Returns the coefficients' 1-norm.
 __device__ inline double scan(const Path& path, const int16_t* coarse, double quantum,
                               const double* starts, int stride, float* gradients) {
   float* weights = reinterpret_cast<float*>(path.spare());
   double norm = 0;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     weights[place] = float(quantum * path.coefficients[place]);
     norm += fabs(path.coefficients[place]);
   }
   norm = block_reduce(norm, Sum());
-  for (int first = 4 * threadIdx.x; first < stride; first += 4 * THREADS) {
+  for (int first = 4 * threadIdx.x; first < stride; first += 4 * blockDim.x) {
     float sums[4] = {0, 0, 0, 0};
 #pragma unroll 8
     for (int place = 0; place < path.count; ++place) {
@@ -34,23 +31,10 @@ __device__ inline double scan(const Path& path, const int16_t* coarse, double qu
   return norm;
 }
 
-// The column of largest gradient if that exceeds `limit`, else -1. It is not offered again.
-__device__ inline int take_largest(float* gradients, int predictors, double limit) {
-  uint64_t best = 0;
-  for (int column = threadIdx.x; column < predictors; column += THREADS) {
-    if (fabsf(gradients[column]) > limit)
-      best = max(best, ranked(fabsf(gradients[column]), column));
-  }
-  if (!__syncthreads_or(best != 0)) return -1;
-  const int column = index_of(block_reduce(best, Max()));
-  if (column % THREADS == threadIdx.x) gradients[column] = not_a_candidate();
-  return column;
-}
-
 // One column's gradient. Its products with the active columns are left in the path.
 __device__ inline double exact_gradient(const Path& path, const double* gram_row, double start) {
   double fitted = 0;
-  for (int place = threadIdx.x; place < path.count; place += THREADS) {
+  for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
     path.products()[place] = gram_row[path.columns[place]];
     fitted += path.products()[place] * path.coefficients[place];
   }
@@ -61,7 +45,7 @@ __device__ inline double exact_gradient(const Path& path, const double* gram_row
 __device__ inline double hold_out(const Path& path, const double* held_columns, const int* rows,
                                   int held, const double* response, double* residuals) {
   double squares = 0;
-  for (int index = threadIdx.x; index < held; index += THREADS) {
+  for (int index = threadIdx.x; index < held; index += blockDim.x) {
     double residual = rows[index] >= 0 ? response[rows[index]] : 0;
 #pragma unroll 8
     for (int place = 0; place < path.count; ++place) {
@@ -74,33 +58,32 @@ __device__ inline double hold_out(const Path& path, const double* held_columns, 
   return block_reduce(squares, Sum());
 }
 
-// Each block needs `work_size` doubles, 3 capacity + stride / 2: in `scratch`, or if that is null
-// in shared memory. `stride` is the padded number of predictors.
-extern "C" __global__ void __launch_bounds__(THREADS, 4)
+// Each block needs `work_size` doubles of `work`, 3 capacity + stride / 2. `stride` is the padded
+// number of predictors.
+extern "C" __global__ void __launch_bounds__(128, 4)
     follow(const int* __restrict__ pending, const double* __restrict__ exact,
            const int16_t* __restrict__ coarse, const double* __restrict__ held_columns,
            const int* __restrict__ held_rows, const double* __restrict__ starts,
            const int* __restrict__ sets, const double* __restrict__ lambdas,
            const double* __restrict__ responses, const int* __restrict__ stops, int* solved,
-           double* levels, int* passes, int* counts, int* columns, double* signs,
-           double* coefficients, double* factors, double* held_out, double* squares,
-           double* scratch, int work_size, int predictors, int stride, int width, int held,
-           int grid_size, int capacity, int64_t factor_size, double quantum, double tolerance,
-           double drift, double smallest_pivot, int pass_limit) {
-  DYNAMIC_SHARED(double, shared);
+           double* penalties, int* passes, int* counts, int* columns, double* signs,
+           double* coefficients, double* factors, double* held_out, double* squares, double* work,
+           int work_size, int predictors, int stride, int width, int held, int grid_size,
+           int capacity, int64_t factor_size, double quantum, double tolerance, double drift,
+           double smallest_pivot, int pass_limit) {
+  DYNAMIC_SHARED(uint8_t, shared);
   const int64_t own = pending[blockIdx.x], first_row = int64_t(sets[own]) * predictors;
-  double* work = scratch ? scratch + int64_t(blockIdx.x) * work_size : shared;
   Path path{columns + own * capacity,
             signs + own * capacity,
             coefficients + own * capacity,
             factors + own * factor_size,
-            work,
+            Scratch(shared).take(work, work_size),
             capacity,
             smallest_pivot,
             counts[own],
-            levels[own],
+            penalties[own],
             false};
-  float* gradients = reinterpret_cast<float*>(work + 3 * capacity);
+  float* gradients = reinterpret_cast<float*>(path.work + 3 * capacity);
   starts += own * stride;
   int step = solved[own], pass = 0;
   while (step < stops[own] && !path.failed) {
@@ -108,17 +91,18 @@ extern "C" __global__ void __launch_bounds__(THREADS, 4)
     const double norm = scan(path, coarse + first_row * stride, quantum, starts, stride, gradients);
     const double slack = quantum * norm + drift;
     bool drifted = false;
-    for (int place = threadIdx.x; place < path.count; place += THREADS) {
+    for (int place = threadIdx.x; place < path.count; place += blockDim.x) {
       float& gradient = gradients[path.columns[place]];
-      drifted |= !(fabs(gradient - path.level * path.signs[place]) <= slack);
+      drifted |= !(fabs(gradient - path.penalty * path.signs[place]) <= slack);
       gradient = not_a_candidate();
     }
     path.failed = __syncthreads_or(drifted) || ++pass == pass_limit;
     bool optimal = true;
-    for (int column; (column = take_largest(gradients, predictors, path.level - slack)) >= 0;) {
+    for (int column; !path.failed &&
+                     (column = take_largest(gradients, predictors, path.penalty - slack)) >= 0;) {
       const double* gram_row = exact + (first_row + column) * predictors;
       const double gradient = exact_gradient(path, gram_row, starts[column]);
-      if (fabs(gradient) > path.level + tolerance) {
+      if (fabs(gradient) > path.penalty + tolerance) {
         enter(path, column, gram_row[column], gradient);
         optimal = false;
       }
@@ -134,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 4)
   }
   if (threadIdx.x == 0) {
     solved[own] = step;
-    levels[own] = path.level;
+    penalties[own] = path.penalty;
     counts[own] = path.count;
     passes[own] = path.failed ? pass_limit : 0;
   }

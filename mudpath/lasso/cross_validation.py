@@ -1,6 +1,7 @@
 """The grid of lambdas, the stopping rule and the choice of lambda."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,18 +10,19 @@ from scipy import sparse
 from mudpath.backends.interface import Backend
 from mudpath.errors import MudpathError
 from mudpath.lasso.batched import GRID_SIZE, BatchedPaths, BatchedSolver
-from mudpath.lasso.designs import design_of
+from mudpath.lasso.columns import ColumnMatrix
+from mudpath.lasso.designs import design_of, fits_gram
 from mudpath.lasso.estimator import Estimator, load_estimator
 from mudpath.lasso.least_squares import LeastSquares
-from mudpath.lasso.training import TrainingSets, by_repeat, column_blocks
+from mudpath.lasso.training import TrainingSets, by_repeat
 from mudpath.parallel import blas_threads
 from mudpath.progress import Progress, no_progress
 
 SOLVERS = ("batched", "cuml", "sklearn")
-PATIENCE = 15
-"""A path stops once its error is this many lambdas past its least..."""
-RISE = 1.1
-"""...and this many times as large."""
+PATIENCE = 5
+"""A path stops once its held-out sum of squares is this many lambdas past its least..."""
+RISE = 15
+"""...and above it by this many times the mean square there: a test that sharpens with n."""
 
 
 def check_solver(solver: str) -> None:
@@ -29,6 +31,16 @@ def check_solver(solver: str) -> None:
         raise MudpathError(f"solver must be one of {', '.join(SOLVERS)}, not {solver!r}.")
     if solver != "batched":
         load_estimator(solver)
+
+
+def core_seconds(tumours: int, predictors: int, responses: int, folds: int) -> float:
+    """Roughly what cross-validation takes one CPU core, for choosing a backend.
+
+    `folds` counts those of all repeats. The rates are LUAD's, and a simulated cohort's of 4,270.
+    """
+    on_gram = fits_gram(folds + 1, predictors)
+    a_path = 7e-7 * tumours if on_gram else 1e-7 * predictors * (tumours / 400) ** 0.5
+    return responses * (folds + 1) * a_path
 
 
 @dataclass(frozen=True)
@@ -79,40 +91,39 @@ class CrossValidatedLasso:
     ) -> None:
         check_solver(solver)
         tumours, width = predictors.shape
-        columns = np.asarray(predictors, np.float64)
-        if covariates is None:
-            covariates = np.empty((tumours, 0))
-        self._first = first = covariates.shape[1]
-        """The column of the first predictor."""
-        self._columns = columns = np.hstack([covariates, columns]) if first else columns
-        self._covariates = LeastSquares(covariates, folds)
-        self._sets = sets = TrainingSets.of(columns, folds, first)
-        for scales, (kept, _) in zip(sets.scales, self._covariates.factors, strict=True):
-            scales[np.setdiff1d(np.arange(first), kept)] = 0
+        covariates = np.empty((tumours, 0)) if covariates is None else covariates.astype(np.float64)
         self._backend, self._full_path = backend, full_path
-        end = 0.0001 if tumours >= first + (unmerged_width or width) else 0.01
+        end = 0.0001 if tumours >= covariates.shape[1] + (unmerged_width or width) else 0.01
         self._grid = np.geomspace(1, end, GRID_SIZE)
-        self._estimator = None
-        if solver != "batched":
-            standard = (columns - sets.means[-1])[:, first:] * sets.scales[-1, first:]
-            self._estimator = Estimator(solver, self._covariates.residuals(-1, standard.T), backend)
-        design = design_of(columns, sets, backend)
-        self._solver = BatchedSolver(design, sets, self._covariates, backend)
+        self._covariates = LeastSquares(covariates, folds)
+        with self._needing_memory():
+            self._matrix = matrix = ColumnMatrix(covariates, predictors, backend)
+            self._sets = sets = TrainingSets.of(matrix, folds)
+            for scales, (kept, _) in zip(sets.scales, self._covariates.factors, strict=True):
+                scales[np.setdiff1d(np.arange(matrix.covariates), kept)] = 0
+            self._solver = BatchedSolver(design_of(matrix, sets), self._covariates)
+            self._estimator = None
+            if solver != "batched":
+                scaled = backend.to_host(matrix.whole()) * sets.scales[-1, :, None]
+                columns = self._covariates.residuals(-1, scaled[matrix.covariates :])
+                self._estimator = Estimator(solver, columns, backend)
 
     def fit(self, responses: np.ndarray, progress: Progress = no_progress) -> LassoFits:
         """Cross-validate each column of `responses` (n, R), then fit it on all tumours."""
         standard, means, deviations = _standardise(responses)
-        lambdas = self._lambdas(standard)
-        errors, residuals = np.empty_like(lambdas), []
-        for batch, paths in self._batches(standard, lambdas, "Fitting models", progress):
-            errors[batch] = self._error_curves(paths)
-            residuals.append(paths.held_out(np.nanargmin(errors[batch], axis=1)))
-        held_out = standard[:, None] - by_repeat(self._sets.members, np.vstack(residuals))
-        best = np.nanargmin(errors, axis=1)
-        coefficients = self._fit_whole(standard, lambdas, best, progress)
+        with self._needing_memory():
+            lambdas = self._lambdas(standard)
+            errors = np.empty_like(lambdas)
+            residuals = np.empty((len(standard), self._predictions))
+            for some, paths in self._in_folds(standard, lambdas, "Fitting models", progress):
+                errors[some] = paths.squares() / self._predictions
+                residuals[some] = paths.held_out(np.nanargmin(errors[some], axis=1))
+            best = np.nanargmin(errors, axis=1)
+            coefficients = self._fit_whole(standard, lambdas, best, progress)
+        held_out = standard[:, None] - by_repeat(self._sets.members, residuals)
         coefficients.data *= np.repeat(deviations, np.diff(coefficients.indptr))
         lambdas *= deviations[:, None]
-        of_covariates, intercepts = self._unpenalised(responses, means, coefficients)
+        of_covariates, intercepts = self._unpenalised(responses.T, means, coefficients)
         return LassoFits(
             r2_pred=_r2_pred(errors, deviations),
             chosen_lambda=lambdas[np.arange(len(best)), best],
@@ -128,81 +139,90 @@ class CrossValidatedLasso:
     def r2_pred(self, responses: np.ndarray, progress: Progress = no_progress) -> np.ndarray:
         """The `r2_pred` that `fit` would give, (R,), and nothing else: for null fits."""
         standard, _, deviations = _standardise(responses)
-        lambdas = self._lambdas(standard)
-        errors = np.empty_like(lambdas)
-        for batch, paths in self._batches(standard, lambdas, "Null fits", progress):
-            errors[batch] = self._error_curves(paths)
+        with self._needing_memory():
+            lambdas = self._lambdas(standard)
+            errors = np.empty_like(lambdas)
+            for some, paths in self._in_folds(standard, lambdas, "Null fits", progress):
+                errors[some] = paths.squares() / self._predictions
         return _r2_pred(errors, deviations)
 
-    def _batches(
-        self,
-        standard: np.ndarray,
-        lambdas: np.ndarray,
-        task: str = "",
-        progress: Progress = no_progress,
-        *,
-        whole: bool = False,
-    ) -> Iterator[tuple[slice, BatchedPaths]]:
-        """Each batch's paths, not yet followed: in every fold, or on the `whole` cohort."""
-        sets = np.array([self._sets.whole]) if whole else np.arange(self._sets.whole)
-        progress(task, 0, len(standard))
-        with blas_threads(1):
-            for batch, paths in self._solver.batches(standard, lambdas, sets):
-                yield batch, paths
-                progress(task, batch.stop, len(standard))
+    @property
+    def _predictions(self) -> int:
+        """How many held-out predictions a response gets."""
+        return int(np.count_nonzero(~self._sets.members))
+
+    @contextmanager
+    def _needing_memory(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError as error:
+            elsewhere = ", or --backend numpy" * (self._backend.name != "numpy")
+            raise MudpathError(
+                f"There is too little free memory ({self._backend.description}) for this lasso. "
+                f"Stop other programs, or use fewer predictors (--cancer-genes){elsewhere}."
+            ) from error
 
     def _lambdas(self, standard: np.ndarray) -> np.ndarray:
         """(R, 100), from the least lambda at which nothing is selected on all tumours."""
         xp = self._backend.xp
-        standard = standard - self._covariates.explained(-1, standard)
-        responses, largest = xp.asarray(standard / standard.shape[1]), xp.zeros(len(standard))
-        means, scales = self._sets.means[-1:], self._sets.scales[-1:]
-        for block, mean, scale in zip(
-            *map(column_blocks, (self._columns, means, scales)), strict=True
-        ):
-            gradients = responses @ xp.asarray((block - mean) * scale)
-            largest = xp.maximum(largest, abs(gradients).max(axis=1))
+        left = self._covariates.residuals(-1, xp.asarray(standard), xp) / standard.shape[1]
+        scales, largest = xp.asarray(self._sets.scales[-1, :, None]), xp.zeros(len(standard))
+        for columns, block in self._matrix.blocks():
+            block *= scales[columns]
+            largest = xp.maximum(largest, abs(block @ left.T).max(axis=0))
         return np.outer(self._backend.to_host(largest), self._grid)
 
-    def _error_curves(self, paths: BatchedPaths) -> np.ndarray:
-        """Follow the folds' paths. Their mean error, (R, 100), NaN past each response's stop."""
-        predictions = np.count_nonzero(~self._sets.members)
-        while True:
-            errors = paths.squares() / predictions
-            stops = np.full(len(errors), GRID_SIZE) if self._full_path else _path_ends(errors)
-            if not paths.step(stops):
-                return errors
+    def _in_folds(
+        self, standard: np.ndarray, lambdas: np.ndarray, task: str, progress: Progress
+    ) -> Iterator[tuple[np.ndarray, BatchedPaths]]:
+        """Some responses at a time, with their paths in every fold, followed until they stop."""
+        rise = 1 + RISE / standard.shape[1]
+
+        def stops(some: np.ndarray, squares: np.ndarray) -> np.ndarray:
+            return np.full(len(some), GRID_SIZE) if self._full_path else _path_ends(squares, rise)
+
+        progress(task, done := 0, len(standard))
+        with blas_threads(1):
+            folds = np.arange(self._sets.whole)
+            for some, paths in self._solver.solve(standard, lambdas, folds, stops):
+                yield some, paths
+                progress(task, done := done + len(some), len(standard))
 
     def _fit_whole(
         self, standard: np.ndarray, lambdas: np.ndarray, best: np.ndarray, progress: Progress
     ) -> sparse.csr_array:
         """Coefficients of the raw predictors on all tumours, at each response's best lambda."""
-        parts = []
-        for batch, paths in self._batches(standard, lambdas, whole=True):
-            # The first lambda is the one at which nothing is selected yet.
-            stops = np.where(best[batch] > 0, best[batch] + 1, 0)
-            while paths.step(stops):
-                pass
-            parts.append(paths.coefficients())
-        coefficients = sparse.vstack(parts, format="csr")[:, self._first :]
+        # The first lambda is the one at which nothing is selected yet.
+        stops, whole = np.where(best > 0, best + 1, 0), np.array([self._sets.whole])
+        with blas_threads(1):
+            batches = self._solver.solve(standard, lambdas, whole, lambda some, _: stops[some])
+            indices, parts = zip(
+                *((some, paths.coefficients()) for some, paths in batches), strict=True
+            )
+        first, order = self._matrix.covariates, np.argsort(np.concatenate(indices))
+        coefficients = sparse.vstack(parts, format="csr")[order][:, first:]
         if self._estimator is not None:
             chosen = lambdas[np.arange(len(best)), best]
             left = self._covariates.residuals(-1, standard)
             coefficients = self._estimator.fit(left, chosen, coefficients, progress)
         coefficients.sort_indices()
-        coefficients.data *= self._sets.scales[-1, self._first + coefficients.indices]
+        coefficients.data *= self._sets.scales[-1, first + coefficients.indices]
         return coefficients
 
     def _unpenalised(
         self, responses: np.ndarray, means: np.ndarray, coefficients: sparse.csr_array
     ) -> tuple[np.ndarray, np.ndarray]:
         """The covariates' coefficients and the intercepts, given the predictors'."""
-        of_covariates = np.zeros((len(means), self._first))
-        if self._first:
-            used = np.unique(coefficients.indices)
-            left = responses.T - coefficients[:, used] @ self._columns.T[self._first + used]
-            of_covariates = self._covariates.coefficients(-1, left)
-        covariates, predictors = np.split(self._sets.means[-1], [self._first])
+        matrix = self._matrix
+        of_covariates = np.zeros((len(means), matrix.covariates))
+        if matrix.covariates:
+            left, used = responses - means[:, None], np.unique(coefficients.indices)
+            for some in np.array_split(used, len(used) // 1024 + 1):
+                left -= coefficients[:, some] @ matrix.predictors(some)
+            of_covariates = self._covariates.coefficients(left)
+        covariates, predictors = np.split(
+            self._sets.means[-1] + matrix.offsets, [matrix.covariates]
+        )
         return of_covariates, means - coefficients @ predictors - of_covariates @ covariates
 
 
@@ -221,12 +241,12 @@ def _r2_pred(errors: np.ndarray, deviations: np.ndarray) -> np.ndarray:
     return np.where(deviations > 0, 1 - np.nanmin(errors, axis=1), 0)
 
 
-def _path_ends(errors: np.ndarray) -> np.ndarray:
+def _path_ends(errors: np.ndarray, rise: float) -> np.ndarray:
     """How many lambdas each curve keeps or, if it has not stopped yet, needs at least."""
     steps = np.arange(GRID_SIZE)
     least = np.fmin.accumulate(errors, axis=1)
     improves = np.diff(least, axis=1, prepend=np.inf) < 0
     best = np.maximum.accumulate(improves * steps, axis=1)
-    stops = (steps - best >= PATIENCE) & ~(errors < RISE * least)  # An unknown error may stop it.
+    stops = (steps - best >= PATIENCE) & ~(errors < rise * least)  # An unknown error may stop it.
     stops[:, -1] = True
     return stops.argmax(axis=1) + 1

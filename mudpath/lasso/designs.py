@@ -13,17 +13,23 @@ from mudpath.backends.interface.lasso import (
     GramDesign,
     PathStates,
 )
-from mudpath.lasso.training import TrainingSets, column_blocks
+from mudpath.lasso.columns import ColumnMatrix
+from mudpath.lasso.neighbours import neighbourly_order
+from mudpath.lasso.training import TrainingSets
 
 _SPARSE_SHARE = 0.12
 """Up to this share of non-zeros, visiting them one by one beats a dense loop."""
+_SORTING_TUMOURS = 512
 GRAM_MEMORY = 900 << 20
 """Bytes. With ten folds this holds the Gram matrices of 2,900 predictors."""
 
 
-def design_of(predictors: np.ndarray, sets: TrainingSets, backend: Backend) -> "Gram | Columns":
-    gram_bytes = len(sets.members) * predictors.shape[1] ** 2 * (8 + 2)
-    return (Gram if gram_bytes <= GRAM_MEMORY else Columns)(predictors, sets, backend)
+def design_of(matrix: ColumnMatrix, sets: TrainingSets) -> "Gram | Columns":
+    return (Gram if fits_gram(*sets.scales.shape) else Columns)(matrix, sets)
+
+
+def fits_gram(sets: int, columns: int) -> bool:
+    return sets * columns**2 * (8 + 2) <= GRAM_MEMORY
 
 
 def padded(size: int) -> int:
@@ -34,7 +40,7 @@ class _Design:
     """A design's `stepper(paths)` gives the function that takes pending paths some way on."""
 
     def __init__(self, sets: TrainingSets, backend: Backend) -> None:
-        self._backend = backend
+        self.backend, self.width = backend, sets.scales.shape[1]
         members = sets.members
         self.held_rows = np.full((len(members), padded((~members).sum(axis=1).max())), -1, np.int32)
         for listed, rows in zip(self.held_rows, members, strict=True):
@@ -49,67 +55,79 @@ class _Design:
 class Gram(_Design):
     """Each training set's correlations, when they fit in memory."""
 
-    def __init__(self, predictors: np.ndarray, sets: TrainingSets, backend: Backend) -> None:
-        super().__init__(sets, backend)
-        xp, zeros = backend.xp, backend.aligned_zeros
+    def __init__(self, matrix: ColumnMatrix, sets: TrainingSets) -> None:
+        super().__init__(sets, matrix.backend)
+        xp, zeros = self.backend.xp, self.backend.aligned_zeros
         count, width = sets.scales.shape
         self.numbers_per_path = padded(width)
-        self._centred = xp.asarray(predictors - sets.means[-1])
+        self._columns = matrix.whole()
         self._arrays = GramDesign(
             exact=zeros((count, width, width)),
             coarse=zeros((count, width, padded(width)), np.int16),
             held_columns=zeros((count, width, self.held_rows.shape[1])),
             held_rows=xp.asarray(self.held_rows),
         )
-        raw = xp.asarray(predictors)
         for index, rows in enumerate(sets.members):
-            standard = (raw - xp.asarray(sets.means[index])) * self._scales[index]
-            training = standard[xp.asarray(rows)] / np.sqrt(rows.sum())
-            gram = xp.matmul(training.T, training, out=self._arrays.exact[index])
+            means, scales = xp.asarray(sets.means[index, :, None]), self._scales[index, :, None]
+            standard = (self._columns - means) * scales
+            training = standard[:, xp.asarray(np.flatnonzero(rows))] / np.sqrt(rows.sum())
+            gram = xp.matmul(training, training.T, out=self._arrays.exact[index])
             self._arrays.coarse[index, :, :width] = xp.rint(gram / QUANTUM)
-            self._arrays.held_columns[index, :, : (~rows).sum()] = standard[xp.asarray(~rows)].T
+            held = np.flatnonzero(~rows)
+            self._arrays.held_columns[index, :, : len(held)] = standard[:, xp.asarray(held)]
 
     def stepper(self, paths: PathStates) -> Callable[[np.ndarray], None]:
-        tumours, width = self._centred.shape
+        width, tumours = self._columns.shape
         weighted = (paths.responses * self._weights[paths.sets])[:, :tumours]
-        gradients = self._backend.aligned_zeros((len(weighted), padded(width)))
-        gradients[:, :width] = (weighted @ self._centred) * self._scales[paths.sets]
-        return partial(self._backend.follow_gram_paths, self._arrays, paths, gradients)
+        gradients = self.backend.aligned_zeros((len(weighted), padded(width)))
+        gradients[:, :width] = (weighted @ self._columns.T) * self._scales[paths.sets]
+        return partial(self.backend.follow_gram_paths, self._arrays, paths, gradients)
 
 
 class Columns(_Design):
-    """The columns themselves, less their medians, which leaves mutations sparse."""
+    """The columns themselves: mutations as lists of their non-zeros, and the rest whole."""
 
-    def __init__(self, predictors: np.ndarray, sets: TrainingSets, backend: Backend) -> None:
-        super().__init__(sets, backend)
-        xp = backend.xp
-        self.numbers_per_path = 2 * padded(len(predictors))
-        medians, lengths, rows, values = map(
-            np.concatenate, zip(*map(_compress, column_blocks(predictors)), strict=True)
+    def __init__(self, matrix: ColumnMatrix, sets: TrainingSets) -> None:
+        super().__init__(sets, matrix.backend)
+        xp = self.backend.xp
+        self.numbers_per_path = 2 * padded(matrix.tumours)
+        lengths = np.concatenate(
+            [self.backend.to_host((block != 0).sum(axis=1)) for _, block in matrix.blocks()]
         )
-        self._arrays = ColumnDesign(
-            starts=xp.asarray(np.concatenate([[0], np.cumsum(lengths)])),
-            rows=xp.asarray(rows),
-            values=xp.asarray(values),
-            means=xp.asarray(sets.means - medians),
+        is_dense = lengths > _SPARSE_SHARE * matrix.tumours
+        starts = np.concatenate([[0], np.cumsum(lengths * ~is_dense)])
+        dense_starts = np.concatenate([[0], np.cumsum(is_dense)])
+        self._arrays = arrays = ColumnDesign(
+            dense=self.backend.aligned_zeros((int(dense_starts[-1]), padded(matrix.tumours))),
+            dense_index=xp.asarray(np.where(is_dense, dense_starts[:-1], -1), np.int32),
+            starts=xp.asarray(starts),
+            rows=xp.empty(int(starts[-1]), np.int32),
+            values=xp.empty(int(starts[-1])),
+            means=xp.asarray(sets.means),
             scales=self._scales,
             weights=self._weights,
             held_rows=xp.asarray(self.held_rows),
         )
-        self._screen = backend.lasso_screen(predictors, sets.scales)
+        for columns, block in matrix.blocks():
+            ends = [columns.start, columns.stop]
+            whole, listed = (xp.asarray(np.flatnonzero(is_dense[columns] == on)) for on in (1, 0))
+            arrays.dense[slice(*dense_starts[ends].tolist()), : matrix.tumours] = block[whole]
+            cells, entries = block[listed].ravel(), slice(*starts[ends].tolist())
+            stored = xp.flatnonzero(cells != 0)
+            arrays.rows[entries], arrays.values[entries] = stored % matrix.tumours, cells[stored]
+        self._screen = self.backend.lasso_screen(arrays, _like_together(matrix, lengths, is_dense))
 
     def stepper(self, paths: PathStates) -> Callable[[np.ndarray], None]:
-        residuals = self._backend.aligned_zeros(paths.responses.shape)
-        residuals[:] = paths.responses * self._weights[paths.sets]
-        return partial(self._backend.refine_paths, self._arrays, self._screen, paths, residuals)
+        residuals = self.backend.aligned_zeros(paths.responses.shape)
+        self.backend.xp.multiply(paths.responses, self._weights[paths.sets], out=residuals)
+        return partial(self.backend.refine_paths, self._arrays, self._screen, paths, residuals)
 
 
-def _compress(block: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Medians of the columns of (n, some), and their lengths, rows and values as stored."""
-    tumours, width = block.shape
-    medians = np.median(block, axis=0)
-    columns = np.zeros((width, padded(tumours)))
-    columns[:, :tumours] = (block - medians).T
-    stored = columns != 0
-    stored[stored.mean(axis=1) > _SPARSE_SHARE] = True
-    return medians, stored.sum(axis=1), stored.nonzero()[1].astype(np.int32), columns[stored]
+def _like_together(matrix: ColumnMatrix, lengths: np.ndarray, is_dense: np.ndarray) -> np.ndarray:
+    """The columns in order: sparse ones by length, then dense ones among their like."""
+    sparse, dense = np.flatnonzero(~is_dense), np.flatnonzero(is_dense)
+    covariates, dense = np.split(dense, [np.searchsorted(dense, matrix.covariates)])
+    some = slice(None, None, -(-matrix.tumours // _SORTING_TUMOURS))
+    values = matrix.predictors(dense - matrix.covariates, some, np.float32)
+    by_length = sparse[np.argsort(lengths[sparse], kind="stable")]
+    return np.concatenate([by_length, covariates, dense[neighbourly_order(values)]])

@@ -1,8 +1,11 @@
 """Least squares on covariates in every training set: the part of a model that has no penalty."""
 
+from typing import Any
+
 import numpy as np
 
-from mudpath.lasso.training import by_repeat, describe, training_members
+from mudpath.lasso.columns import offsets_of
+from mudpath.lasso.training import by_repeat, inverse_deviations, training_members
 
 _LEAST_UNEXPLAINED = 1e-8
 """A covariate is left out of a set if the earlier ones explain all but this of its variance."""
@@ -16,31 +19,29 @@ class LeastSquares:
     """
 
     def __init__(self, covariates: np.ndarray, folds: np.ndarray) -> None:
-        covariates = np.asarray(covariates, np.float64)
-        self.members = training_members(folds)
-        self._means, self._scales = describe(covariates, self.members)
-        self._covariates = covariates
+        self.members, self.width = training_members(folds), covariates.shape[1]
+        self._shares = self.members / self.members.sum(axis=1, keepdims=True)
+        self._covariates = covariates - offsets_of(covariates.T)
+        self._means = self._shares @ self._covariates
+        self._scales = inverse_deviations(self._means, self._shares @ self._covariates**2)
         self.factors = [self._factor(index) for index in range(len(self.members))]
         """Of each set: the covariates kept, and M, lower, with M'M inverting their correlations."""
 
-    def residuals(self, index: int, responses: np.ndarray) -> np.ndarray:
-        """(R, n) What the fit in set `index` leaves of `responses`, here (R, n), in all tumours."""
-        means = responses[:, self.members[index]].mean(axis=1, keepdims=True)
-        return responses - means - self.explained(index, responses)
+    def residuals(self, index: int, rows: Any, xp: Any = np) -> Any:
+        """What the fit in set `index` leaves, in all tumours, of each of `rows` (R, n)."""
+        kept, factor = self.factors[index]
+        standard = self._standard(index)
+        basis = np.vstack([np.ones(len(standard)), factor @ standard[:, kept].T])
+        fitted = (rows @ xp.asarray((basis * self._shares[index]).T)) @ xp.asarray(basis)
+        return xp.subtract(rows, fitted, out=fitted)
 
-    def explained(self, index: int, responses: np.ndarray) -> np.ndarray | float:
-        """(R, n) What the covariates add to the mean of set `index`, for `responses` (R, n)."""
-        if not len(self.factors[index][0]):
-            return 0.0
-        return self.coefficients(index, responses) @ (self._covariates - self._means[index]).T
-
-    def coefficients(self, index: int, responses: np.ndarray) -> np.ndarray:
-        """(R, k) Of the raw covariates in set `index`, for `responses` (R, n)."""
-        (kept, factor), rows = self.factors[index], self.members[index]
-        products = responses[:, rows] @ self._standard(index)[:, kept] / rows.sum()
-        coefficients = np.zeros((len(responses), self._covariates.shape[1]))
+    def coefficients(self, rows: np.ndarray) -> np.ndarray:
+        """(R, k) Of the raw covariates, in the fit of each of `rows` (R, n) on all tumours."""
+        kept, factor = self.factors[-1]
+        products = rows @ self._standard(-1)[:, kept] / rows.shape[1]
+        coefficients = np.zeros((len(rows), self.width))
         coefficients[:, kept] = products @ factor.T @ factor
-        return coefficients * self._scales[index]
+        return coefficients * self._scales[-1]
 
     def fitted(self, responses: np.ndarray) -> np.ndarray:
         """(n, R) The fit on all tumours."""
@@ -61,10 +62,10 @@ class LeastSquares:
         return 1 - np.divide(errors, responses.var(axis=0), np.ones(len(errors)), where=varies)
 
     def _standard(self, index: int) -> np.ndarray:
-        return (self._covariates[self.members[index]] - self._means[index]) * self._scales[index]
+        return (self._covariates - self._means[index]) * self._scales[index]
 
     def _factor(self, index: int) -> tuple[np.ndarray, np.ndarray]:
-        standard = self._standard(index)
+        standard = self._standard(index)[self.members[index]]
         gram = standard.T @ standard / len(standard)
         kept: list[int] = []
         factor = np.zeros_like(gram)

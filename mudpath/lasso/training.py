@@ -1,13 +1,13 @@
 """The training sets of a cross-validation, and how each one standardises the predictors."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from mudpath.lasso.columns import ColumnMatrix
 from mudpath.randomness import generator
 
-_COLUMNS_AT_ONCE = 256
+_ROUNDING = 1e-11
 _SAME_FINGERPRINT = 1e-10
 _TILT = 1e-6
 """How much more the last column is penalised than the first.
@@ -25,9 +25,9 @@ class TrainingSets:
     members: np.ndarray
     """(sets, n) True for the tumours that a set trains on."""
     means: np.ndarray
-    """(sets, p)"""
+    """(sets, columns) Of the columns less their offsets."""
     scales: np.ndarray
-    """(sets, p) 1 / SD, tilted; 0 for a column that is constant or repeats an earlier one."""
+    """(sets, columns) 1 / SD, tilted; 0 where a column is constant or repeats an earlier one."""
 
     @property
     def whole(self) -> int:
@@ -35,27 +35,26 @@ class TrainingSets:
         return len(self.members) - 1
 
     @classmethod
-    def of(cls, predictors: np.ndarray, folds: np.ndarray, covariates: int = 0) -> "TrainingSets":
-        """The first `covariates` columns have no penalty, and so no tilt."""
+    def of(cls, matrix: ColumnMatrix, folds: np.ndarray) -> "TrainingSets":
+        xp, to_host = matrix.backend.xp, matrix.backend.to_host
         members = training_members(folds)
-        probes = generator(0, "column fingerprints").standard_normal((2, len(predictors)))
-        described = np.concatenate(
-            [
-                [_describe(block[rows], probes[:, rows]) for rows in members]
-                for block in column_blocks(predictors)
-            ],
-            axis=2,
-        )
-        means, scales, fingerprints = (
-            described[:, 0].copy(),
-            described[:, 1].copy(),
-            described[:, 2:],
-        )
-        for scale, fingerprint in zip(scales, fingerprints, strict=True):
-            scale[_repeats_earlier(fingerprint)] = 0
-        penalised = scales[:, covariates:]
+        shares = members / members.sum(axis=1, keepdims=True)
+        # Two random contrasts in each set tell its standardised columns apart.
+        probes = generator(0, "column fingerprints").standard_normal((2, 1, matrix.tumours))
+        probes = (probes - (probes * shares).sum(axis=2, keepdims=True)) * np.sqrt(shares)
+        weights = xp.asarray(np.vstack([shares, *probes]))
+        sums = xp.empty((4 * len(members), matrix.width))
+        for columns, block in matrix.blocks():
+            sums[: len(weights), columns] = weights @ block.T
+            block *= block
+            sums[len(weights) :, columns] = weights[: len(members)] @ block.T
+        means, *projections, squares = np.split(to_host(sums), 4)
+        scales = inverse_deviations(means, squares)
+        for scale, *fingerprints in zip(scales, *projections, strict=True):
+            scale[_repeats_earlier(np.abs(fingerprints) * scale)] = 0
+        penalised = scales[:, matrix.covariates :]
         penalised /= 1 + _TILT * np.sqrt(np.linspace(0, 1, penalised.shape[1]))
-        return cls(members, means, scales)
+        return cls(members, means.copy(), scales)
 
 
 def training_members(folds: np.ndarray) -> np.ndarray:
@@ -71,35 +70,18 @@ def by_repeat(members: np.ndarray, held_out: np.ndarray) -> np.ndarray:
     return held_out[..., order]
 
 
-def describe(columns: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(sets, k) Means and 1 / SD in each set; 0 where a column is constant."""
-    described = np.array([_describe(columns[rows], np.empty((0, rows.sum()))) for rows in members])
-    return described[:, 0], described[:, 1]
-
-
-def column_blocks(predictors: np.ndarray) -> Iterator[np.ndarray]:
-    """The matrix in slices small enough to stay in the processor's cache."""
-    for start in range(0, predictors.shape[1], _COLUMNS_AT_ONCE):
-        yield np.ascontiguousarray(predictors[:, start : start + _COLUMNS_AT_ONCE])
-
-
-def _describe(columns: np.ndarray, probes: np.ndarray) -> np.ndarray:
-    """Rows of means, of 1 / SD and two of fingerprints. The columns are overwritten."""
-    origin = columns[0].copy()
-    columns -= origin  # A constant column becomes exactly zero.
-    offset = columns.mean(axis=0)
-    columns -= offset
-    deviation = np.sqrt(np.einsum("ij,ij->j", columns, columns) / len(columns))
-    scale = np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > 0)
-    fingerprints = np.abs(probes @ columns) * scale / np.sqrt(len(columns))
-    return np.vstack([origin + offset, scale, fingerprints])
+def inverse_deviations(means: np.ndarray, mean_squares: np.ndarray) -> np.ndarray:
+    """1 / SD, or 0 where the variance is no more than rounding."""
+    variances = mean_squares - means**2
+    return np.where(variances > _ROUNDING * mean_squares, variances, np.inf) ** -0.5
 
 
 def _repeats_earlier(fingerprints: np.ndarray) -> np.ndarray:
     """Which standardised columns equal an earlier one but for sign, by (2, p) projections."""
     groups = np.zeros(fingerprints.shape[1], np.int64)
     for values in fingerprints:
-        order = np.lexsort((values, groups))
+        order = np.argsort(values)
+        order = order[np.argsort(groups[order], kind="stable")]
         differs = (np.diff(values[order]) > _SAME_FINGERPRINT) | (np.diff(groups[order]) > 0)
         groups[order] = np.concatenate([[0], np.cumsum(differs)])
     repeats = np.ones(len(groups), bool)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mudpath import MudpathError
 from mudpath.lasso import LeastSquares
 from mudpath.lasso.batched import BatchedSolver
+from mudpath.lasso.columns import ColumnMatrix
 from mudpath.lasso.designs import design_of
 from mudpath.lasso.training import TrainingSets
 from tests.lasso.cohorts import cohort
@@ -16,16 +16,16 @@ pytestmark = pytest.mark.usefixtures("either_design")
 
 def start(backend, predictors, response, folds, lambdas):
     """Paths of one response in the first two folds."""
-    sets = TrainingSets.of(predictors, folds)
-    covariates = LeastSquares(predictors[:, :0], folds)
-    solver = BatchedSolver(design_of(predictors, sets, backend), sets, covariates, backend)
+    matrix = ColumnMatrix(predictors[:, :0], predictors, backend)
+    design = design_of(matrix, TrainingSets.of(matrix, folds))
+    solver = BatchedSolver(design, LeastSquares(predictors[:, :0], folds))
     grid = np.pad(lambdas, (0, 100 - len(lambdas)), "edge")
-    return next(solver.batches(response[None], grid[None], np.arange(2)))[1]
+    return solver.start(response[None], grid[None], np.arange(2))
 
 
 def solve(paths, count):
-    while paths.step(np.array([count])):
-        pass
+    """Whether it got there."""
+    return not paths.follow(lambda *_: count, np.arange(1)).any()
 
 
 def check_optimal(backend, predictors, response, folds, lambdas):
@@ -33,7 +33,7 @@ def check_optimal(backend, predictors, response, folds, lambdas):
     response = response / response.std()
     paths = start(backend, predictors, response, folds, lambdas)
     for step, penalty in enumerate(lambdas):
-        solve(paths, step + 1)
+        assert solve(paths, step + 1)
         coefficients, held_out = paths.coefficients().toarray(), []
         for fold, found in enumerate(coefficients):
             rows = folds[0] != fold
@@ -78,9 +78,9 @@ def test_past_the_shared_memory_limit(device):
 def test_the_first_of_columns_identical_in_a_fold_takes_the_coefficient(backend):
     random = np.random.default_rng(3)
     folds, mutated = np.arange(40)[None] % 4, (random.random(40) < 0.4).astype(float)
-    twin = np.where(folds[0] == 0, 1 - mutated, mutated)
+    lookalike = np.where(folds[0] == 0, 1 - mutated, mutated)
     only_held_out = np.arange(40) == 0
-    predictors = np.column_stack([only_held_out, twin, mutated, 5 - 2 * mutated])
+    predictors = np.column_stack([only_held_out, lookalike, mutated, 5 - 2 * mutated])
     response = mutated + 3 * only_held_out + random.normal(0, 0.1, 40)
     found = check_optimal(backend, predictors, response, folds, [0.3, 0.1])
     np.testing.assert_array_equal(found[0] != 0, [False, True, False, False])
@@ -98,10 +98,17 @@ def test_offsets_and_units_of_columns_change_nothing(backend):
     np.testing.assert_allclose(*found, atol=1e-7)
 
 
-def test_a_path_spoilt_by_rounding_is_an_error(backend):
+def test_a_path_spoilt_by_rounding_fails(backend):
     predictors, responses, folds = cohort(5, 30, 20)
     paths = start(backend, predictors, responses[:, 0], folds, [0.2, 0.1])
-    solve(paths, 1)
+    assert solve(paths, 1)
     paths._states.coefficients[0, 0] *= 1.01
-    with pytest.raises(MudpathError, match="did not converge"):
-        solve(paths, 2)
+    assert not solve(paths, 2)
+
+
+def test_segments_that_differ_by_less_than_half_precision_are_told_apart(backend):
+    random = np.random.default_rng(6)
+    changes = random.normal(0, 1e-3, (40, 1500)) * (random.random((40, 1500)) < 0.05)
+    predictors = random.normal(size=(40, 3)).repeat(500, axis=1) + changes.cumsum(axis=1)
+    response = predictors[:, [100, 700, 1400]].sum(axis=1) + random.normal(size=40)
+    check_optimal(backend, predictors, response, np.arange(40)[None] % 4, [0.4, 0.2, 0.1, 0.05])

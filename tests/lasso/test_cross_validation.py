@@ -7,7 +7,9 @@ import pytest
 
 from mudpath import MudpathError
 from mudpath.backends import get_backend
-from mudpath.lasso import CrossValidatedLasso, designs
+from mudpath.backends.cuda import CudaBackend
+from mudpath.lasso import CrossValidatedLasso, batched, designs
+from tests.emulator import Emulator
 from tests.lasso.cohorts import cohort
 from tests.reference import lasso as reference
 
@@ -64,7 +66,7 @@ def test_early_stopping_cuts_the_full_curve_by_the_rule(either_design):
     predictors, responses, folds = cohort(0, 60, 80, responses=30)
     full = CrossValidatedLasso(predictors, folds, CPU, full_path=True).fit(responses).errors
     stopped = CrossValidatedLasso(predictors, folds, CPU).fit(responses).errors
-    kept = np.array([reference.lambdas_kept(curve) for curve in full])
+    kept = np.array([reference.lambdas_kept(curve, 60) for curve in full])
     assert len(set(kept)) > 10
     np.testing.assert_array_equal(stopped, np.where(np.arange(100) < kept[:, None], full, np.nan))
 
@@ -80,6 +82,38 @@ def test_no_result_depends_on_batches_threads_or_other_responses(either_design, 
     difference = alone.coefficients.toarray()[::-1] - together.coefficients.toarray()
     assert np.abs(difference).max() < 1e-10
     np.testing.assert_allclose(lasso.r2_pred(responses), together.r2_pred, atol=1e-10)
+
+
+def test_paths_that_outgrow_their_room_start_again(backend, either_design, monkeypatch):
+    predictors, responses, folds = cohort(7, 60, 120, responses=3, folds=2)
+    responses[:, 0], responses[:, 1] = predictors[:, 5:30].sum(axis=1), predictors[:, 2]
+    expected = CrossValidatedLasso(predictors, folds, CPU).fit(responses)
+    monkeypatch.setattr(batched, "FIRST_CAPACITY", 16)
+    found = CrossValidatedLasso(predictors, folds, backend).fit(responses)
+    assert min(counts := np.diff(found.coefficients.indptr)) < 16 < max(counts)
+    for name in ("errors", "held_out", "intercepts"):
+        np.testing.assert_allclose(getattr(found, name), getattr(expected, name), atol=1e-9)
+    assert abs(found.coefficients - expected.coefficients).max() < 1e-9
+
+
+def test_a_path_that_fails_with_all_the_room_is_an_error(monkeypatch):
+    predictors, responses, folds = cohort(7, 30, 20)
+    monkeypatch.setattr(batched, "PASS_LIMIT", 0)
+    with pytest.raises(MudpathError, match="did not converge"):
+        CrossValidatedLasso(predictors, folds, CPU).fit(responses)
+
+
+def test_batches_shrink_when_the_device_runs_out_of_memory(either_design, monkeypatch):
+    predictors, responses, folds = cohort(8, 24, 20, responses=4, folds=2)
+    gpu = CudaBackend(Emulator())
+    lasso, memory = CrossValidatedLasso(predictors, folds, gpu), gpu.xp.memory
+    monkeypatch.setattr(gpu, "paths_at_once", lambda bytes_each: 1000)
+    memory.capacity = memory.used + 100_000  # A path takes over 20,000 bytes.
+    expected = CrossValidatedLasso(predictors, folds, CPU).r2_pred(responses)
+    np.testing.assert_allclose(lasso.r2_pred(responses), expected, atol=1e-9)
+    memory.capacity = memory.used + 20_000
+    with pytest.raises(MudpathError, match=r"too little free memory.*--backend numpy"):
+        lasso.r2_pred(responses)
 
 
 def test_one_cohort_can_be_fitted_from_several_threads(either_design):

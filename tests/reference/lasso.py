@@ -22,10 +22,10 @@ def optimality_breach(columns, response, coefficients, penalty):
     )
 
 
-def lambdas_kept(errors):
+def lambdas_kept(errors, tumours):
     """The length of an error curve after early stopping."""
     for step, error in enumerate(errors):
         best = np.argmin(errors[: step + 1])
-        if step - best >= 15 and error >= 1.1 * errors[best]:
+        if step - best >= 5 and tumours * (error - errors[best]) >= 15 * errors[best]:
             return step + 1
     return len(errors)

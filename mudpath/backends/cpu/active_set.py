@@ -1,26 +1,41 @@
 """One path's active set: moving to a new lambda, and columns entering and leaving.
 
-Every function keeps the active columns' gradients at lambda times their signs. `work` is a
-(3, capacity) scratch array whose rows are named below.
+Every function keeps the active columns' gradients at lambda times their signs.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
+from mudpath.backends.cpu.compilation import compiled
 from mudpath.backends.cpu.lanes import any_greater, if_greater, load, splat, store, total
 from mudpath.backends.interface.lasso import PASS_LIMIT, SMALLEST_PIVOT, PathStates
 
-PRODUCTS, DIRECTION, CARRIER = range(3)
 _LANE_NUMBERS = np.arange(8.0)
 
-# These loops allocate nothing, and counting references to arrays that all threads share would
-# make the threads queue.
-uncounted = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+
+def uncounted(function: Callable[..., Any]) -> Any:
+    """`compiled`, for loops that allocate nothing: counting references would make threads queue."""
+    dispatcher = compiled(function)
+    dispatcher.targetoptions["_nrt"] = False
+    return dispatcher
+
+
 internal = numba.njit(
     error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
+
+
+class Work(NamedTuple):
+    """Scratch vectors, each with a place for every active column."""
+
+    products: np.ndarray
+    """What a move solves for: an entering column's products with them, or their signs."""
+    direction: np.ndarray
+    carrier: np.ndarray
 
 
 @internal
@@ -108,7 +123,7 @@ def _first_to_zero(
 
 @internal
 def _slide(
-    paths: PathStates, path: int, gap: float, variance: float, work: np.ndarray
+    paths: PathStates, path: int, gap: float, variance: float, work: Work
 ) -> tuple[float, float]:
     """Move the coefficients along the solution of the products until `gap` is closed.
 
@@ -118,8 +133,8 @@ def _slide(
     """
     columns, signs, coefficients = paths.columns[path], paths.signs[path], paths.coefficients[path]
     factor, count = paths.factors[path], np.int64(paths.counts[path])
-    direction, carrier = work[DIRECTION], work[CARRIER]
-    explained = _solve(factor, count, work[PRODUCTS], direction)
+    direction, carrier = work.direction, work.carrier
+    explained = _solve(factor, count, work.products, direction)
     rate = variance - explained if variance else 1.0
     distance = 0.0
     while True:
@@ -146,16 +161,16 @@ def _slide(
 
 
 @internal
-def lower_lambda(paths: PathStates, path: int, work: np.ndarray) -> bool:
+def lower_lambda(paths: PathStates, path: int, work: Work) -> bool:
     """Go to the first unsolved lambda, with no column entering. False if already there."""
     target = paths.lambdas[path, paths.solved[path]]
-    fall = paths.levels[path] - target
+    fall = paths.penalties[path] - target
     if fall <= 0:
         return False
     for place in range(paths.counts[path]):
-        work[PRODUCTS, place] = paths.signs[path, place]
+        work.products[place] = paths.signs[path, place]
     _slide(paths, path, fall, 0.0, work)
-    paths.levels[path] = target
+    paths.penalties[path] = target
     return True
 
 
@@ -172,14 +187,14 @@ def mark_solved(paths: PathStates, path: int) -> None:
 
 @internal
 def enter(
-    paths: PathStates, path: int, column: int, variance: float, gradient: float, work: np.ndarray
+    paths: PathStates, path: int, column: int, variance: float, gradient: float, work: Work
 ) -> None:
     """Take in a column whose gradient exceeds lambda, given its products with the active ones."""
     sign = math.copysign(1.0, gradient)
-    products, direction = work[PRODUCTS], work[DIRECTION]
+    products, direction = work.products, work.direction
     for offset in range(0, paths.counts[path], 8):
         store(products, offset, load(products, offset) * splat(-sign))
-    distance, rate = _slide(paths, path, abs(gradient) - paths.levels[path], variance, work)
+    distance, rate = _slide(paths, path, abs(gradient) - paths.penalties[path], variance, work)
     count = np.int64(paths.counts[path])
     if not rate > SMALLEST_PIVOT or count == paths.columns.shape[1]:
         paths.passes[path] = PASS_LIMIT
@@ -193,3 +208,16 @@ def enter(
     factor, start, scale = paths.factors[path], _row_start(count), splat(sign / math.sqrt(rate))
     for offset in range(0, count + 1, 8):
         store(factor, start + offset, load(direction, offset) * scale)
+
+
+@internal
+def take_largest(columns: np.ndarray, scores: np.ndarray, count: int) -> int:
+    """Move the column of highest score among the first `count` to the last of them; return it."""
+    best = 0
+    for place in range(1, count):
+        if scores[place] > scores[best]:
+            best = place
+    last = count - 1
+    columns[best], columns[last] = columns[last], columns[best]
+    scores[best] = scores[last]
+    return columns[last]

@@ -2,28 +2,26 @@
 
 import math
 import mmap
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
 
 from mudpath.backends.cpu import lasso_columns, lasso_gram
+from mudpath.backends.cpu.active_set import Work
 from mudpath.backends.cpu.host import Host
-from mudpath.backends.cpu.lasso_screen import BUCKETS, PATHS_AT_ONCE, Chain, chain_of, shortlist
-from mudpath.backends.interface.lasso import ColumnDesign, GramDesign, PathStates
+from mudpath.backends.cpu.lasso_screen import LANES, Chain, Screening, chain_of
+from mudpath.backends.interface.lasso import BUCKETS, ColumnDesign, GramDesign, PathStates
 
 _CACHE_LINE = 64
-_USUAL_MEMORY, _MOST_MEMORY = 300 << 20, 2 << 30
-_ENOUGH_PATHS = 160
-"""Large cohorts get more than the usual memory, so that all threads have work."""
-_GRAM_PATHS_AT_ONCE = 8
+_MOST_MEMORY = 1 << 30
+_MOST_PATHS = 2560
+_SHARES_PER_THREAD = 4
+"""Paths differ in cost, so each thread takes its work in several parts."""
 
 
 class NumpyLasso(Host):
     def paths_at_once(self, bytes_each: int) -> int:
-        return max(_USUAL_MEMORY // bytes_each, min(_ENOUGH_PATHS, _MOST_MEMORY // bytes_each))
+        return min(_MOST_PATHS, _MOST_MEMORY // bytes_each)
 
     def aligned_zeros(self, shape: int | tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
         size = math.prod(shape if isinstance(shape, tuple) else (shape,)) * np.dtype(dtype).itemsize
@@ -39,17 +37,16 @@ class NumpyLasso(Host):
     def follow_gram_paths(
         self, design: GramDesign, paths: PathStates, starts: np.ndarray, pending: np.ndarray
     ) -> None:
-        def follow(groups: Iterator[np.ndarray]) -> None:
-            work = self.aligned_zeros((3, paths.columns.shape[1]))
+        def follow(share: np.ndarray) -> None:
             gradients, scores = self.aligned_zeros((2, starts.shape[1]), np.float32)
             found = np.empty(starts.shape[1], np.int32)
-            for group in groups:
-                lasso_gram.follow(design, paths, starts, group, work, gradients, found, scores)
+            scratch = lasso_gram.Scratch(self._work(paths), gradients, found, scores)
+            lasso_gram.follow(design, paths, starts, share, scratch)
 
-        self._share_out(follow, pending, _GRAM_PATHS_AT_ONCE)
+        list(self.map(follow, self._shares(pending)))
 
-    def lasso_screen(self, predictors: np.ndarray, scales: np.ndarray) -> Chain:
-        return chain_of(predictors, scales)
+    def lasso_screen(self, design: ColumnDesign, order: np.ndarray) -> Chain:
+        return chain_of(design, order)
 
     def refine_paths(
         self,
@@ -59,37 +56,28 @@ class NumpyLasso(Host):
         residuals: np.ndarray,
         pending: np.ndarray,
     ) -> None:
-        def refine(groups: Iterator[np.ndarray]) -> None:
-            across = self.aligned_zeros((residuals.shape[1], PATHS_AT_ONCE))
-            columns, scores = self.aligned_zeros((2, BUCKETS, PATHS_AT_ONCE))
-            work = self.aligned_zeros((3, paths.columns.shape[1]))
-            scratch = np.empty(BUCKETS, np.int32), work, self.aligned_zeros(residuals.shape[1])
-            for group in groups:
-                lanes = group.take(np.arange(PATHS_AT_ONCE), mode="clip")
-                across[:] = residuals[lanes].T
-                shortlist(screen, paths.sets[lanes], across, paths.levels[lanes], columns, scores)
-                lasso_columns.refine(design, paths, residuals, group, columns, scores, *scratch)
+        sets, width = paths.sets[pending], residuals.shape[1]
+        within_set = np.arange(len(pending)) - np.searchsorted(sets, sets)
+        bounds = np.append(np.flatnonzero(within_set % LANES == 0), len(pending))
 
-        self._share_out(refine, pending, PATHS_AT_ONCE)
+        def refine(groups: np.ndarray) -> None:
+            screening = Screening(
+                self.aligned_zeros((width, LANES), np.float32),
+                np.empty(LANES, np.float32),
+                np.zeros(len(screen.order), np.uint32),
+                *np.empty((2, BUCKETS, LANES), np.float32),
+            )
+            lists, scores = np.empty((2, BUCKETS), np.int32), np.empty(BUCKETS, np.float32)
+            scratch = lasso_columns.Scratch(
+                self._work(paths), screening, lists[0], lists[1], scores, self.aligned_zeros(width)
+            )
+            own = bounds[groups[0] : groups[-1] + 2]
+            lasso_columns.refine(design, screen, paths, residuals, pending, own, scratch)
 
-    def _share_out(
-        self, worker: Callable[[Iterator[np.ndarray]], None], pending: np.ndarray, size: int
-    ) -> None:
-        """Run `worker` on each thread, all drawing groups of paths from one queue.
+        list(self.map(refine, self._shares(np.arange(len(bounds) - 1))))
 
-        Unlike with `map`, a thread keeps its scratch arrays from one short group to the next.
-        """
-        size = min(size, math.ceil(len(pending) / self.threads))
-        starts = range(0, len(pending), size)
-        queue: SimpleQueue[int] = SimpleQueue()
-        for start in [*starts, *[-1] * self.threads]:
-            queue.put(start)
+    def _work(self, paths: PathStates) -> Work:
+        return Work(*self.aligned_zeros((3, paths.columns.shape[1])))
 
-        def work() -> None:
-            worker(pending[start : start + size] for start in iter(queue.get, -1))
-
-        with ThreadPoolExecutor(self.threads) as pool:
-            others = [pool.submit(work) for _ in starts[1 : self.threads]]
-            work()
-        for other in others:
-            other.result()
+    def _shares(self, items: np.ndarray) -> list[np.ndarray]:
+        return np.array_split(items, min(len(items), _SHARES_PER_THREAD * self.threads))

@@ -1,17 +1,22 @@
 """Paths over many predictors, followed on shortlists of their columns."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mudpath.backends.cpu.active_set import (
-    PRODUCTS,
+    Work,
     enter,
     internal,
     lower_lambda,
     mark_solved,
+    take_largest,
     uncounted,
 )
-from mudpath.backends.cpu.lanes import load, splat, store, total
+from mudpath.backends.cpu.lasso_products import describe_entry, dot, update_residuals
+from mudpath.backends.cpu.lasso_screen import LANES, SLACK, Chain, Screening, bucket_of, screen
 from mudpath.backends.interface.lasso import (
+    BUCKETS,
     DRIFT,
     PASS_LIMIT,
     SHORTLIST_SHARE,
@@ -21,77 +26,57 @@ from mudpath.backends.interface.lasso import (
 )
 
 
-@internal
-def _dot(design: ColumnDesign, column: int, vector: np.ndarray) -> float:
-    start, end = design.starts[column], design.starts[column + 1]
-    if end - start == len(vector):
-        even = odd = splat(0.0)
-        for offset in range(0, len(vector), 16):
-            even = even + load(design.values, start + offset) * load(vector, offset)
-            odd = odd + load(design.values, start + offset + 8) * load(vector, offset + 8)
-        return total(even + odd)
-    product = 0.0
-    for entry in range(np.uint64(start), np.uint64(end)):
-        product += design.values[entry] * vector[np.uint32(design.rows[entry])]
-    return product
+class Scratch(NamedTuple):
+    work: Work
+    screening: Screening
+    shortlist: np.ndarray
+    """(BUCKETS,) int32"""
+    violators: np.ndarray
+    """(BUCKETS,) int32 Those of it that may enter..."""
+    scores: np.ndarray
+    """...and the size of their gradients, float32."""
+    zeros: np.ndarray
+    """(width,)"""
 
 
 @internal
-def _add(design: ColumnDesign, column: int, by: float, vector: np.ndarray) -> None:
-    start, end = design.starts[column], design.starts[column + 1]
-    if end - start == len(vector):
-        for offset in range(0, len(vector), 8):
-            part = load(vector, offset) + splat(by) * load(design.values, start + offset)
-            store(vector, offset, part)
-        return
-    for entry in range(np.uint64(start), np.uint64(end)):
-        vector[np.uint32(design.rows[entry])] += by * design.values[entry]
-
-
-@internal
-def _update_residuals(
-    design: ColumnDesign, paths: PathStates, path: int, residuals: np.ndarray
+def _screen_group(
+    chain: Chain, paths: PathStates, residuals: np.ndarray, group: np.ndarray, screening: Screening
 ) -> None:
-    """Set the path's weighted `residuals`, and its held-out ones at the lambda in hand."""
-    training_set = paths.sets[path]
-    means, scales = design.means[training_set], design.scales[training_set]
-    for offset in range(0, len(residuals), 8):
-        store(residuals, offset, load(paths.responses[path], offset))
-    intercept = 0.0
-    for place in range(paths.counts[path]):
-        column = np.int64(paths.columns[path, place])
-        slope = paths.coefficients[path, place] * scales[column]
-        intercept -= slope * means[column]
-        _add(design, column, -slope, residuals)
-    held_out = paths.held_out[path, paths.solved[path]]
-    for place, row in enumerate(design.held_rows[training_set]):
-        held_out[place] = residuals[row] - intercept if row >= 0 else 0.0
-    for offset in range(0, len(residuals), 8):
-        part = load(residuals, offset) - splat(intercept)
-        store(residuals, offset, part * load(design.weights[training_set], offset))
+    for lane in range(LANES):
+        screening.limits[lane] = np.inf
+    for lane, path in enumerate(group):
+        screening.limits[lane] = max(paths.penalties[path] - SLACK, 0.0)
+        for row in range(residuals.shape[1]):
+            screening.residuals[row, lane] = residuals[path, row]
+        for place in range(paths.counts[path]):
+            screening.flags[chain.positions[paths.columns[path, place]]] |= 1 << lane
+    screen(chain, paths.sets[group[0]], screening)
 
 
 @internal
-def _products(
+def _check_flagged(
     design: ColumnDesign,
+    chain: Chain,
     paths: PathStates,
-    path: int,
-    column: int,
-    vector: np.ndarray,
-    products: np.ndarray,
-) -> float:
-    """Set a column's products with the active ones; return its own. `vector` is scratch."""
-    training_set = paths.sets[path]
-    scales, weights = design.scales[training_set], design.weights[training_set]
-    for offset in range(0, len(vector), 8):
-        store(vector, offset, splat(-design.means[training_set, column]))
-    _add(design, column, 1.0, vector)
-    for offset in range(0, len(vector), 8):
-        store(vector, offset, load(vector, offset) * load(weights, offset) * splat(scales[column]))
-    for place in range(paths.counts[path]):
-        other = np.int64(paths.columns[path, place])
-        products[place] = _dot(design, other, vector) * scales[other]
-    return _dot(design, column, vector) * scales[column]
+    residuals: np.ndarray,
+    group: np.ndarray,
+    screening: Screening,
+) -> None:
+    """Clear the flags. A bucket's worst true violator takes it over, with a negative score."""
+    flags, scales = screening.flags, design.scales[paths.sets[group[0]]]
+    for position in range(len(flags)):
+        if flags[position] == 0:
+            continue
+        column, bucket = np.int64(chain.order[position]), bucket_of(position, len(flags))
+        for lane, path in enumerate(group):
+            if flags[position] >> lane & 1:
+                size = abs(dot(design, column, residuals[path]) * scales[column])
+                violates = size > paths.penalties[path] + TOLERANCE
+                if violates and -size < screening.scores[bucket, lane]:
+                    screening.scores[bucket, lane] = -size
+                    screening.positions[bucket, lane] = position
+        flags[position] = 0
 
 
 @internal
@@ -100,79 +85,88 @@ def _optimise(
     paths: PathStates,
     path: int,
     residuals: np.ndarray,
-    candidates: np.ndarray,
-    work: np.ndarray,
-    vector: np.ndarray,
+    listed: int,
+    scratch: Scratch,
 ) -> bool:
-    """Let candidates enter, the worst violation first, until none may. True if any did."""
-    scales, limit = design.scales[paths.sets[path]], paths.levels[path] + TOLERANCE
-    entered, watched = 0, len(candidates)
-    while entered < PASS_LIMIT:
-        # Between looks at all candidates, only those that still violate are watched.
-        chosen, worst, violating = np.int64(-1), 0.0, 0
-        for place in range(watched):
-            column = np.int64(candidates[place])
-            gradient = _dot(design, column, residuals) * scales[column]
-            if abs(gradient) > limit:
-                candidates[place], candidates[violating] = candidates[violating], column
-                violating += 1
-                if abs(gradient) > abs(worst):
-                    chosen, worst = column, gradient
-        if violating == 0 and watched == len(candidates):
-            break
-        watched = violating or len(candidates)
-        if violating:
-            variance = _products(design, paths, path, chosen, vector, work[PRODUCTS])
-            enter(paths, path, chosen, variance, worst, work)
-            _update_residuals(design, paths, path, residuals)
-            entered += 1
-    return entered > 0
+    """Let the `listed` columns enter, the worst first, until none may. True if any did."""
+    scales, limit = design.scales[paths.sets[path]], paths.penalties[path] + TOLERANCE
+    for turn in range(PASS_LIMIT):
+        count, entered = 0, False
+        for column in scratch.shortlist[:listed]:
+            size = abs(dot(design, np.int64(column), residuals) * scales[column])
+            scratch.violators[count], scratch.scores[count] = column, size
+            count += size > limit
+        for left in range(count, 0, -1):
+            column = np.int64(take_largest(scratch.violators, scratch.scores, left))
+            variance, gradient = describe_entry(
+                design, paths, path, column, scratch.zeros, scratch.work.products
+            )
+            if abs(gradient) > limit and paths.passes[path] < PASS_LIMIT:
+                enter(paths, path, column, variance, gradient, scratch.work)
+                entered = True
+        if not entered:
+            return turn > 0
+        update_residuals(design, paths, path, residuals)
+    return True
 
 
 @internal
 def _has_drifted(design: ColumnDesign, paths: PathStates, path: int, residuals: np.ndarray) -> bool:
     for place in range(paths.counts[path]):
         column = np.int64(paths.columns[path, place])
-        gradient = _dot(design, column, residuals) * design.scales[paths.sets[path], column]
-        if not abs(gradient - paths.levels[path] * paths.signs[path, place]) <= DRIFT:
+        gradient = dot(design, column, residuals) * design.scales[paths.sets[path], column]
+        if not abs(gradient - paths.penalties[path] * paths.signs[path, place]) <= DRIFT:
             return True
     return False
+
+
+@internal
+def _advance(
+    design: ColumnDesign,
+    chain: Chain,
+    paths: PathStates,
+    path: int,
+    residuals: np.ndarray,
+    lane: int,
+    scratch: Scratch,
+) -> None:
+    """Go on until the coefficients change, after which all columns must be screened again."""
+    listed, violated, least = 0, False, SHORTLIST_SHARE * paths.penalties[path]
+    for bucket in range(BUCKETS):
+        score = scratch.screening.scores[bucket, lane]
+        scratch.shortlist[listed] = chain.order[int(scratch.screening.positions[bucket, lane])]
+        listed += abs(score) > least
+        violated |= score < 0
+    paths.passes[path] += 1
+    while paths.solved[path] < paths.stops[path] and paths.passes[path] < PASS_LIMIT:
+        moved = lower_lambda(paths, path, scratch.work)
+        lambdas, step = paths.lambdas[path], paths.solved[path]
+        if moved or lambdas[step] == lambdas[max(step - 1, 0)]:  # Or no move has set them.
+            update_residuals(design, paths, path, residuals)
+        if moved or violated:
+            moved |= _optimise(design, paths, path, residuals, listed, scratch)
+        if moved:
+            break
+        if _has_drifted(design, paths, path, residuals):
+            paths.passes[path] = PASS_LIMIT
+        else:
+            mark_solved(paths, path)
 
 
 @uncounted
 def refine(
     design: ColumnDesign,
+    chain: Chain,
     paths: PathStates,
     residuals: np.ndarray,
     pending: np.ndarray,
-    shortlists: np.ndarray,
-    scores: np.ndarray,
-    candidates: np.ndarray,
-    work: np.ndarray,
-    vector: np.ndarray,
+    bounds: np.ndarray,
+    scratch: Scratch,
 ) -> None:
-    """One round for the pending paths, whose shortlists and scores are (buckets, paths).
-
-    The last three arrays are scratch: `candidates` (buckets,) and `vector` (width,).
-    """
-    for lane, path in enumerate(pending):
-        own = residuals[path]
-        count, level = 0, paths.levels[path]
-        violated = False
-        for bucket in range(len(scores)):
-            candidates[count] = shortlists[bucket, lane]
-            count += scores[bucket, lane] > SHORTLIST_SHARE * level
-            violated |= scores[bucket, lane] > level
-        paths.passes[path] += 1
-        while paths.solved[path] < paths.stops[path] and paths.passes[path] < PASS_LIMIT:
-            moved = lower_lambda(paths, path, work)
-            if moved or paths.solved[path] == 0:
-                _update_residuals(design, paths, path, own)
-            if moved or violated:
-                moved |= _optimise(design, paths, path, own, candidates[:count], work, vector)
-            if moved:
-                break
-            if _has_drifted(design, paths, path, own):
-                paths.passes[path] = PASS_LIMIT
-            else:
-                mark_solved(paths, path)
+    """One round for the groups of `pending` between `bounds`: up to LANES paths of one set each."""
+    for index in range(len(bounds) - 1):
+        group = pending[bounds[index] : bounds[index + 1]]
+        _screen_group(chain, paths, residuals, group, scratch.screening)
+        _check_flagged(design, chain, paths, residuals, group, scratch.screening)
+        for lane, path in enumerate(group):
+            _advance(design, chain, paths, path, residuals[path], lane, scratch)

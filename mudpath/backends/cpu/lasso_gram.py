@@ -1,13 +1,16 @@
 """Paths over few predictors, followed on their training set's Gram matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mudpath.backends.cpu.active_set import (
-    PRODUCTS,
+    Work,
     enter,
     internal,
     lower_lambda,
     mark_solved,
+    take_largest,
     uncounted,
 )
 from mudpath.backends.cpu.lanes import any_greater, gather, load, magnitude, splat, store, total
@@ -19,6 +22,16 @@ from mudpath.backends.interface.lasso import (
     GramDesign,
     PathStates,
 )
+
+
+class Scratch(NamedTuple):
+    work: Work
+    gradients: np.ndarray
+    """(q,) float32"""
+    found: np.ndarray
+    """(q,) int32 The columns that may violate optimality..."""
+    scores: np.ndarray
+    """...and the size of their gradients, float32."""
 
 
 @internal
@@ -64,19 +77,6 @@ def _above(gradients: np.ndarray, limit: float, found: np.ndarray, scores: np.nd
 
 
 @internal
-def _take_largest(columns: np.ndarray, scores: np.ndarray, count: int) -> int:
-    """Move the column of highest score among the first `count` to the last of them; return it."""
-    best = 0
-    for place in range(1, count):
-        if scores[place] > scores[best]:
-            best = place
-    last = count - 1
-    columns[best], columns[last] = columns[last], columns[best]
-    scores[best] = scores[last]
-    return columns[last]
-
-
-@internal
 def _exact_gradient(
     gram_row: np.ndarray, paths: PathStates, path: int, start: float, products: np.ndarray
 ) -> float:
@@ -113,32 +113,30 @@ def follow(
     paths: PathStates,
     starts: np.ndarray,
     pending: np.ndarray,
-    work: np.ndarray,
-    gradients: np.ndarray,
-    found: np.ndarray,
-    scores: np.ndarray,
+    scratch: Scratch,
 ) -> None:
-    """Take the pending paths to their stops. `work` and the (q,) arrays after it are scratch."""
+    """Take the pending paths to their stops."""
+    work, gradients, found, scores = scratch
     for path in pending:
         exact, coarse = design.exact[paths.sets[path]], design.coarse[paths.sets[path]]
         while paths.solved[path] < paths.stops[path] and paths.passes[path] < PASS_LIMIT:
             lower_lambda(paths, path, work)
-            level, count = paths.levels[path], paths.counts[path]
+            penalty, count = paths.penalties[path], paths.counts[path]
             columns = paths.columns[path, :count]
             slack = _scan(coarse, columns, paths.coefficients[path], starts[path], gradients)
             paths.passes[path] += 1
             for place in range(count):
-                if not abs(gradients[columns[place]] - level * paths.signs[path, place]) <= slack:
+                if not abs(gradients[columns[place]] - penalty * paths.signs[path, place]) <= slack:
                     paths.passes[path] = PASS_LIMIT
             gradients[len(exact) :] = np.nan  # Padding, like the active columns, exceeds no limit.
             for column in columns:
                 gradients[column] = np.nan
             optimal = True
-            for left in range(_above(gradients, level - slack, found, scores), 0, -1):
-                column = _take_largest(found, scores, left)
+            for left in range(_above(gradients, penalty - slack, found, scores), 0, -1):
+                column = take_largest(found, scores, left)
                 start = starts[path, column]
-                gradient = _exact_gradient(exact[column], paths, path, start, work[PRODUCTS])
-                if abs(gradient) > level + TOLERANCE:
+                gradient = _exact_gradient(exact[column], paths, path, start, work.products)
+                if abs(gradient) > penalty + TOLERANCE:
                     enter(paths, path, column, exact[column, column], gradient, work)
                     optimal = False
             if optimal and paths.passes[path] < PASS_LIMIT:

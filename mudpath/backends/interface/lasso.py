@@ -18,7 +18,9 @@ SMALLEST_PIVOT = 1e-14
 """A path fails rather than take in a column with less of its variance left unexplained."""
 PASS_LIMIT = 1000
 """A path fails after this many passes over the columns at one lambda."""
-SHORTLIST_SHARE = 0.8
+BUCKETS = 512
+"""A shortlist has one column at most from each of this many runs of like columns."""
+SHORTLIST_SHARE = 0.94
 """Columns whose gradient is under this share of lambda are left off a shortlist."""
 QUANTUM = 1 / 32767
 """The unit of a correlation stored in 16 bits."""
@@ -37,10 +39,10 @@ class PathStates(NamedTuple):
     """(P,) int32 How many lambdas to solve."""
     solved: Any
     """(P,) int32 How many are solved."""
-    levels: Any
+    penalties: Any
     """(P,) The lambda that the coefficients belong to."""
     passes: Any
-    """(P,) int32 Passes made at this lambda; PASS_LIMIT once the path has failed."""
+    """(P,) int32 Passes made at this lambda; PASS_LIMIT once it has failed or run out of room."""
     counts: Any
     """(P,) int32 Sizes of the active sets."""
     columns: Any
@@ -52,7 +54,7 @@ class PathStates(NamedTuple):
     factors: Any
     """(P, factor_size(capacity)) Lower triangles M; M'M inverts the active Gram matrix."""
     held_out: Any
-    """(P, lambdas, H) Residuals of the held-out tumours at each solved lambda."""
+    """(P, lambdas, H) Residuals of the held-out tumours; unset until solved."""
     squares: Any
     """(P, lambdas) Their sums of squares; NaN until solved."""
 
@@ -71,10 +73,14 @@ class GramDesign(NamedTuple):
 
 
 class ColumnDesign(NamedTuple):
-    """Many predictors, as compressed columns: a column lists all `width` rows or its non-zeros."""
+    """Many predictors: d dense columns, and the non-zeros of the others."""
 
+    dense: Any
+    """(d, width)"""
+    dense_index: Any
+    """(p,) int32 A column's row of `dense`, or -1."""
     starts: Any
-    """(p + 1,) int64"""
+    """(p + 1,) int64 A column's entries of `rows` and `values`; a dense one has none."""
     rows: Any
     """(entries,) int32"""
     values: Any
@@ -117,8 +123,8 @@ class LassoOperations(Protocol):
     ) -> None:
         """Take the `pending` paths to their stops. `starts` (P, q) are empty models' gradients."""
 
-    def lasso_screen(self, predictors: np.ndarray, scales: np.ndarray) -> Any:
-        """Raw `predictors` (n, p) and their `scales` (S, p), as `refine_paths` wants them."""
+    def lasso_screen(self, design: ColumnDesign, order: np.ndarray) -> Any:
+        """A rough copy of the columns for `refine_paths`. `order` (p,) keeps like with like."""
 
     def refine_paths(
         self,
@@ -130,7 +136,8 @@ class LassoOperations(Protocol):
     ) -> None:
         """One round for the `pending` paths, from their weighted `residuals` (P, width).
 
-        The product of those with all predictors shortlists the columns of largest gradient. If
-        none of them may enter, the lambda is solved and the path moves to the next. Either way
-        it is then made optimal on the shortlist, and its residuals are updated.
+        A rough product of those with all predictors shortlists the columns of largest gradient,
+        and any within its error of lambda is checked exactly. If none may enter, the lambda is
+        solved and the path moves to the next. Either way it is then made optimal on the
+        shortlist, and its residuals are updated.
         """

@@ -71,8 +71,8 @@ def lasso(options: FitOptions) -> str:
     elif options.repeats > 1:
         folds += f" repeated {options.repeats} times"
     stop = (
-        f"; a path was stopped once its error was {PATIENCE} penalties past its minimum and "
-        f"{RISE - 1:.0%} above it"
+        f"; a path was stopped once its held-out sum of squares was {PATIENCE} penalties past its "
+        f"minimum and above it by {RISE} times the mean square there"
     )
     return (
         "The lasso was fitted to standardised predictors with the conventions of glmnet (Friedman "
