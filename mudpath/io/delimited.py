@@ -7,9 +7,8 @@ is harmless and finds the line of what is not.
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +22,7 @@ from mudpath.errors import MudpathError
 from mudpath.io import cells, limits
 from mudpath.io.files import File, not_text
 from mudpath.io.layout import split_at_tabs, trim
+from mudpath.parallel import results_in_order
 from mudpath.wording import counted
 
 BLOCK_BYTES = 2**22
@@ -53,13 +53,9 @@ class Body:
 
     def parts(self) -> Iterator[Part]:
         threads = min(pa.cpu_count(), _MOST_THREADS)
-        waiting: deque[Future[Part]] = deque()
         with self.file.open() as stream, ThreadPoolExecutor(threads) as pool:
-            for offset, block in self._blocks(stream):
-                waiting.append(pool.submit(self._parse, offset, block))
-                if len(waiting) > threads:
-                    yield waiting.popleft().result()
-            yield from (part.result() for part in waiting)
+            parsed = (pool.submit(self._parse, *block) for block in self._blocks(stream))
+            yield from results_in_order(parsed, threads)
 
     def _blocks(self, stream: IO[bytes]) -> Iterator[tuple[int, bytearray]]:
         """Whole lines below the header, and where in the file they start."""

@@ -124,7 +124,10 @@ def _read_variants(vcf: Any, source: str, impact_column: str | None) -> _Variant
     annotations: list[tuple[Any, ...]] = []
     statuses: list[str] = []
     carriers: list[tuple[int, int, int]] = []
+    samples = len(vcf.samples)
     for record in vcf:
+        if samples and not record.FORMAT:
+            raise ValueError(f"the record at {record.CHROM}:{record.POS} has no samples")
         entries = [entry.split("|") for entry in str(record.INFO.get(info) or "").split(",")]
         entries = [entry + [""] * (len(fields) + 1 - len(entry)) for entry in entries]
         genotypes = record.genotype.array()[:, :-1] if "GT" in record.FORMAT else None
@@ -139,7 +142,7 @@ def _read_variants(vcf: Any, source: str, impact_column: str | None) -> _Variant
                 score[index % len(score)] if isinstance(score, tuple) else score for score in scores
             ]
             annotations += [(number, *site, *entry, *extra) for entry in _worst_by_gene(own)]
-            carriers += [(number, *each) for each in _carriers(genotypes, index, len(vcf.samples))]
+            carriers += [(number, *each) for each in _carriers(genotypes, index, samples)]
             status = str(record.INFO.get("SS", record.INFO.get("STATUS", "")))
             statuses.append(_STATUS.get(status, status))
         limits.enforce(source, max(len(annotations), len(carriers)), limits.ROWS, "rows")

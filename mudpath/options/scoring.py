@@ -15,11 +15,11 @@ class ScoringOptions(cohort.ExpressionOptions):
     ] = "gsva"
     kernel: Annotated[
         Literal["auto", "gaussian", "poisson", "none"],
-        Setting("GSVA's kernel; auto takes poisson for counts, else gaussian."),
+        Setting("GSVA's kernel; auto takes gaussian, or poisson for counts left as they are."),
     ] = "auto"
     transform: Annotated[
-        Literal["auto", "log2", "none"],
-        Setting("auto takes log2(x + 1) of values such as TPM, for the Gaussian kernel."),
+        Literal["auto", "depth", "log2", "none"],
+        Setting("auto corrects counts for depth, and takes log2(x + 1) of them and of TPM."),
     ] = "auto"
     min_size: Annotated[int, Setting("Fewest varying genes in a scored pathway.", 2)] = 3
     max_size: Annotated[int | None, Setting("Most varying genes in a scored pathway.")] = None

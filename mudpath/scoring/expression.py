@@ -8,6 +8,7 @@ import pandas as pd
 from mudpath.backends.interface.smoothing import LARGEST_COUNT
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
+from mudpath.scoring.depth import depths, profile_of
 
 _LARGEST_LOGGED = 100
 _LARGEST_VALUE = 1e100
@@ -15,6 +16,36 @@ _CONSTANT_RANGE = 1e-10
 _FEWEST_TUMOURS = 3
 _FEW_TUMOURS = 10
 _BEST_LOGGED = ("gaussian", "zscore", "plage")
+_COUNTS = ("counts", "estimated counts", "logged counts")
+_LEAST_LIBRARY = 2e6
+"""Reads; TPM and FPKM sum to a million or less."""
+_FEWEST_IN_LIBRARY = 1000
+_EVEN_DEPTH = 1.4
+"""The spread of depth, from the 10th to the 90th percentile, that normalised counts may keep."""
+_VALUES_EXAMINED = 100_000
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was decided from a cohort, and can be done to any one sample."""
+
+    scale: str
+    """counts, estimated counts, logged counts, unlogged, logged or signed."""
+    kernel: str | None
+    """None for a method that has no kernel."""
+    transform: str
+    """none, log2, or depth for log2(count / depth + 1)."""
+    profile: pd.Series | None = None
+    """For `depth`, the cohort's mean log counts by gene."""
+
+    def apply(self, values: np.ndarray, genes: pd.Index) -> np.ndarray:
+        """(genes, samples) as they are scored. A sample's values depend on no other sample."""
+        if self.profile is not None:
+            counts = _as_counts(values, self.scale)
+            return _log2(counts / depths(counts, genes, self.profile))
+        if self.transform == "log2":
+            return _log2(values)
+        return np.rint(values) if self.kernel == "poisson" and self.scale != "counts" else values
 
 
 @dataclass(frozen=True)
@@ -22,9 +53,7 @@ class Expression:
     values: np.ndarray
     """(genes, tumours), in either memory order."""
     genes: pd.Index
-    kernel: str | None
-    """None for a method that has no kernel."""
-    transform: str
+    preparation: Preparation
 
 
 def prepare(
@@ -39,26 +68,21 @@ def prepare(
             f"The expression of {frame.index[usable.argmin()]} is missing, infinite or beyond "
             f"{_LARGEST_VALUE:g} in some tumour. Remove that gene or correct its values."
         )
-    scale = _scale_of(values, low.min(), high.max())
-    chosen_kernel = _choose_kernel(kernel, transform, scale, log) if method == "gsva" else None
+    scale = scale_of(values, frame.index)
+    chosen_kernel = _choose_kernel(kernel, transform, scale) if method == "gsva" else None
     if transform == "auto":
-        transform = "log2" if chosen_kernel == "gaussian" and scale == "unlogged" else "none"
-    if transform == "log2":
-        if scale == "signed":
-            raise MudpathError("--transform log2 needs expression values that are not negative.")
-        log.tell("Expression was transformed to log2(x + 1); --transform none keeps it as it is.")
-        values, low, high = (_log2(array) for array in (values, low, high))
-    elif chosen_kernel == "poisson" and scale == "unlogged":
-        _require_countable(high.max())
-        log.tell("Expression was rounded to whole counts for the Poisson kernel.")
-        values, low, high = (np.rint(array) for array in (values, low, high))
-    elif high.max() > _LARGEST_LOGGED and (chosen_kernel or method) in _BEST_LOGGED:
-        log.tell(
-            "Expression looks unlogged and was scored as it is; --transform log2 would log it."
-        )
+        transform = _choose_transform(scale, chosen_kernel or method)
+    _require_fit(transform, chosen_kernel, scale, high.max())
+    profile = profile_of(_as_counts(values, scale), frame.index) if transform == "depth" else None
+    preparation = Preparation(scale, chosen_kernel, transform, profile)
+    _explain(preparation, method, high.max(), log)
+    # A gene with one count everywhere must not come to vary through depth alone.
+    varying = high - low > _CONSTANT_RANGE
+    if (prepared := preparation.apply(values, frame.index)) is not values:
+        varying &= np.ptp(prepared, axis=1) > _CONSTANT_RANGE
     # ssGSEA needs no other tumour, and in a lone one no gene can be called constant.
-    varying = (high - low > _CONSTANT_RANGE) | (values.shape[1] == 1)
-    return Expression(*_only(varying, values, frame.index, log), chosen_kernel, transform)
+    varying |= values.shape[1] == 1
+    return Expression(*_only(varying, prepared, frame.index, log), preparation)
 
 
 def _require_tumours(tumours: int, method: str, log: InputLog) -> None:
@@ -71,34 +95,88 @@ def _require_tumours(tumours: int, method: str, log: InputLog) -> None:
         log.tell(f"With only {tumours} tumours to compare, these scores are coarse.")
 
 
-def _scale_of(values: np.ndarray, lowest: float, highest: float) -> str:
-    if lowest < 0:
+def scale_of(values: np.ndarray, genes: pd.Index) -> str:
+    """What (genes, tumours) `values` are: one of the scales of `Preparation`."""
+    if values.min() < 0:
         return "signed"
+    highest = values.max()
     # Row by row, so that a fraction ends the search at once.
     rows = values.T if values.flags.f_contiguous else values
     if highest <= LARGEST_COUNT and all((row == np.floor(row)).all() for row in rows):
         return "counts"
-    return "unlogged" if highest > _LARGEST_LOGGED else "logged"
+    step = max(1, values.size // _VALUES_EXAMINED)
+    if highest <= _LARGEST_LOGGED:
+        counts = np.exp2(values[::step]) - 1
+        few = counts[(counts > 0) & (counts < 10)]  # Whole in spite of the file's rounding.
+        are_whole = len(few) > 100 and np.abs(few - np.rint(few)).max() < 0.05
+        is_library = np.median(counts.sum(axis=0)) * step > _LEAST_LIBRARY / 2
+        is_library &= len(values) >= _FEWEST_IN_LIBRARY
+        return "logged counts" if are_whole and is_library else "logged"
+    if highest > LARGEST_COUNT or np.median(values.sum(axis=0)) < _LEAST_LIBRARY:
+        return "unlogged"
+    sample = values[::step]
+    if (sample[sample > 0] % 1 == 0).mean() > 0.25:  # RSEM and Salmon share out only some reads.
+        return "estimated counts"
+    shallow, deep = np.quantile(depths(values, genes, profile_of(values, genes)), [0.1, 0.9])
+    return "estimated counts" if deep > _EVEN_DEPTH * shallow else "unlogged"
 
 
-def _choose_kernel(kernel: str, transform: str, scale: str, log: InputLog) -> str:
-    if kernel == "auto" and scale == "counts" and transform != "log2":
-        log.tell("Expression holds counts, so GSVA used the Poisson kernel; --kernel overrides it.")
-        return "poisson"
-    if kernel == "poisson" and (scale in ("signed", "logged") or transform == "log2"):
+def _choose_kernel(kernel: str, transform: str, scale: str) -> str:
+    if kernel != "auto":
+        return kernel
+    return "poisson" if scale == "counts" and transform == "none" else "gaussian"
+
+
+def _choose_transform(scale: str, kernel_or_method: str) -> str:
+    """ssGSEA ranks within a tumour, which depth leaves alone, and Poisson needs the counts."""
+    if scale in _COUNTS and kernel_or_method not in ("ssgsea", "poisson"):
+        return "depth"
+    return "log2" if kernel_or_method == "gaussian" and scale == "unlogged" else "none"
+
+
+def _require_fit(transform: str, kernel: str | None, scale: str, largest: float) -> None:
+    if transform != "none" and scale == "signed":
+        raise MudpathError(
+            f"--transform {transform} needs expression values that are not negative."
+        )
+    if transform == "depth" and scale == "logged":
+        raise MudpathError("--transform depth needs counts, but the expression values are logged.")
+    if kernel == "poisson" and (
+        scale == "signed" or "logged" in scale.split() or transform != "none"
+    ):
         raise MudpathError(
             "The Poisson kernel needs read counts, but the expression values are "
             f"{'negative in places' if scale == 'signed' else 'logged'}. Use --kernel gaussian."
         )
-    return "gaussian" if kernel == "auto" else kernel
-
-
-def _require_countable(largest: float) -> None:
-    if largest > LARGEST_COUNT:
+    if kernel == "poisson" and largest > LARGEST_COUNT:
         raise MudpathError(
             f"The Poisson kernel takes counts up to {LARGEST_COUNT:,.0f}, but expression reaches "
             f"{largest:g}. Use --kernel gaussian."
         )
+
+
+def _explain(chosen: Preparation, method: str, largest: float, log: InputLog) -> None:
+    if chosen.transform == "depth":
+        log.tell(
+            f"Expression holds {chosen.scale if chosen.scale in _COUNTS else 'counts'}, so each "
+            "tumour's were divided by its sequencing depth and transformed to log2(x + 1); "
+            "--transform none keeps them as they are."
+        )
+    elif chosen.transform == "log2":
+        log.tell("Expression was transformed to log2(x + 1); --transform none keeps it as it is.")
+    elif chosen.kernel == "poisson":
+        whole = "holds counts" if chosen.scale == "counts" else "was rounded to whole counts"
+        log.tell(f"Expression {whole}, and GSVA used the Poisson kernel.")
+    elif largest > _LARGEST_LOGGED and (chosen.kernel or method) in _BEST_LOGGED:
+        log.tell(
+            "Expression looks unlogged and was scored as it is; --transform log2 would log it."
+        )
+    if chosen.scale in _COUNTS and chosen.transform != "depth" and method != "ssgsea":
+        log.tell("The counts were not corrected for sequencing depth, so scores may follow it.")
+
+
+def _as_counts(values: np.ndarray, scale: str) -> np.ndarray:
+    return np.exp2(values) - 1 if scale == "logged counts" else values
 
 
 def _log2(values: np.ndarray) -> np.ndarray:

@@ -47,8 +47,8 @@ class Scorer:
             options=options,
             decided={
                 "method": self._method,
-                "kernel": self._expression.kernel,
-                "transform": self._expression.transform,
+                "kernel": self._expression.preparation.kernel,
+                "transform": self._expression.preparation.transform,
                 "genes": len(genes),
             },
             log=log,
@@ -68,9 +68,9 @@ class Scorer:
 
     def _kernel_cdf(self, machine: Machine) -> Any:
         values, kernel = self._expression.values, None
-        if self._expression.kernel == "gaussian":
+        if self._expression.preparation.kernel == "gaussian":
             kernel = smoothing.gaussian()
-        elif self._expression.kernel == "poisson":
+        elif self._expression.preparation.kernel == "poisson":
             kernel = smoothing.poisson(values.max())
         report = partial(machine.progress, "Comparing tumours")
         return machine.backend.kernel_cdf(values, kernel, report)

@@ -23,7 +23,8 @@ def known(column):
         "bcr_patient_barcode\tage\nCDE_ID:1\tCDE_ID:2\nS1\t61\nS2\t47.5\n",
         "case_id\tage\tdrug\nS1\t61\ta\nS1\t61\tb\nS2\t47.5\ta\nS3\t'--\t'--\n",
         '!Series_title\t"x"\n!Sample_characteristics_ch1\t"age: 61"\t"sex: m"\t""\n'
-        '!Sample_characteristics_ch1\t""\t"age: 47.5"\t""\n"ID_REF"\t"S1"\t"S2"\t"S3"\nA\t1\t2\t3\n',
+        '!Sample_characteristics_ch1\t""\t"age: 47.5"\t""\n"ID_REF"\t"S1"\t"S2"\t"S3"\n'
+        "A\t1\t2\t3\n",
     ],
     ids=["plain", "German", "LinkedOmics", "Biotab", "GDC", "GEO"],
 )

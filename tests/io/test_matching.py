@@ -5,8 +5,9 @@ import pytest
 
 from mudpath import MudpathError
 from mudpath.data.log import InputLog
+from mudpath.io.reader import Reader
 from mudpath.io.tumours import TumourMatcher
-from tests.io.helpers import logged, summary
+from tests.io.helpers import edges, logged, summary
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,13 @@ from tests.io.helpers import logged, summary
         ("2002-09-01", "", ""),
         ("1-Mar", "", ""),
         ("1-Mar|55016", "MARCHF1", "55016"),
+        *((label, "TP53", "TP53") for label in ("TP53..7157.", "TP53,1.0", "hgnc.symbol:TP53")),
+        *((label, "TP53", "TP53") for label in ("TP53_ENST00000269305", "TP53_ENSG00000141510")),
+        ("ENSG00000141510.3:TP53", "TP53", "TP53"),
+        ("entrez gene/locuslink:7157", "TP53", "7157"),
+        ("P04637", "TP53", "P04637"),
+        *((name, name, name) for name in ("P2RY12", "P2RX7", "C4B_2", "RP11-34P13.7")),
+        *((name.replace("-", "."), name, name) for name in ("HLA-DRB1", "NKX2-1", "HOXA-AS2")),
         ("7SK", "7SK", "7SK"),
     ],
 )
@@ -117,3 +125,58 @@ def test_little_overlap_shows_both_sides(shared, start, reader):
     sides = {side: pd.Index([*(f"{side}{n}" for n in range(30)), *shared]) for side in "AB"}
     with pytest.raises(MudpathError, match=rf"(?s){start} in common.*A0, A1.*B0, B1"):
         reader.common_tumours(sides)
+
+
+@pytest.mark.parametrize("labels", [["X7157", "X3845"], ["TP53.7157", "X..3845"]])
+def test_ids_that_r_has_rewritten(labels, hgnc):
+    assert list(hgnc.genes.match(labels, "file").values()) == ["TP53", "KRAS"]
+
+
+ALIASES = pd.DataFrame(
+    [
+        ("PRRT2", "PKC", "", "16p11.2"),
+        ("PRKCA", "PKCA", "", "17q24.2"),
+        ("PRKCB", "PKCB", "", "16p12.2"),
+        ("EPHB2", "", "ERK", "1p36.12"),
+        ("PDGFB", "SIS", "", "22q13.1"),
+        ("KMT2C", "", "MLL3", "7q36.1"),
+    ],
+    columns=["symbol", "alias_symbol", "prev_symbol", "location"],
+)
+
+
+def test_an_alias_never_makes_a_different_gene():
+    genes = Reader(ALIASES).genes
+
+    def matched(*labels, **given):
+        return list(genes.match(labels, "file", **given).values())
+
+    assert matched("SIS", "MLL3", "PKC", "ERK") == ["PDGFB", "KMT2C", "PKC", "ERK"]
+    assert matched("SIS", "MLL3", captions={"SIS", "MLL3"}) == ["SIS", "KMT2C"]
+    assert matched("Sis", "Prkca") == ["SIS", "PRKCA"]
+    assert matched("SIS", "PKC", chromosomes={"SIS": "3", "PKC": "16"}) == ["SIS", "PRRT2"]
+    assert genes.bands["KMT2C"] == "7q36.1"
+
+
+def test_a_complex_gives_its_edges_to_each_member(reader):
+    network = pd.DataFrame({"gene1": ["EGFR_ERBB2", "C4B_2"], "gene2": ["KRAS", "KRAS"]})
+    (pathway,) = reader.pathways({"set": ["EGFR", "ERBB2", "KRAS", "C4B"]}, network=network)
+    assert edges(pathway) == {"EGFR-KRAS", "ERBB2-KRAS"}
+
+
+@pytest.mark.parametrize(
+    ("name", "tumour"),
+    [
+        ("TCGA-AA-0001-10A-01D-A1-01,TCGA-AA-0001-01A-11D-A1-01_copy_number", "TCGA-AA-0001"),
+        ("TCGA-AA-0001-01A-11D-A1-01;TCGA-AA-0001-10A-01D-A1-01", "TCGA-AA-0001"),
+        ("/data/rna_TCGA-AA-0001-01A.bam", "TCGA-AA-0001"),
+        ("TARGET-20-PABCDE-09A-01R", "TARGET-20-PABCDE"),
+        ("TARGET-20-PABCDE-14A-01D", None),
+        *(("X007", "007"), ("S.1", "S-1"), ("bams/T2Aligned.sortedByCoord.out.bam", "T2")),
+        *(("T2_TPM", "T2"), ("T2_N", "T2_N"), ("7", "7"), ("a.b", "a.b")),
+    ],
+)
+def test_decorated_tumours_meet_an_earlier_files(name, tumour):
+    matcher = TumourMatcher(InputLog())
+    matcher.match(["007", "S-1", "T2", "a-b", "a b"], "first")
+    assert matcher.match([name], "second").get(name) == tumour

@@ -44,7 +44,7 @@ def frozen(run):
 @pytest.mark.parametrize(
     ("run", "expression", "options"),
     [
-        ("poisson", COUNTS, {}),
+        ("poisson", COUNTS, {"kernel": "poisson"}),
         ("none", LOGGED, {"kernel": "none"}),
         ("ssgsea", LOGGED, {"method": "ssgsea"}),
         ("zscore", LOGGED, {"method": "zscore"}),
@@ -131,12 +131,12 @@ def test_plage_of_two_opposed_genes_follows_the_first():
     ("expression", "options", "kernel", "transform", "same_as"),
     [
         (LOGGED, {}, "gaussian", "none", LOGGED),
-        (COUNTS, {}, "poisson", "none", COUNTS),
+        (COUNTS, {"transform": "none"}, "poisson", "none", COUNTS),
         (UNLOGGED, {}, "gaussian", "log2", np.log2(UNLOGGED + 1)),
         (COUNTS - 1, {}, "gaussian", "none", COUNTS),
         (COUNTS * 10**5, {}, "gaussian", "log2", np.log2(COUNTS * 10**5 + 1)),
         (COUNTS, {"transform": "log2"}, "gaussian", "log2", LOGGED),
-        (COUNTS, {"kernel": "gaussian"}, "gaussian", "none", COUNTS),
+        (COUNTS, {"kernel": "gaussian", "transform": "none"}, "gaussian", "none", COUNTS),
         (UNLOGGED, {"transform": "none"}, "gaussian", "none", UNLOGGED),
         (COUNTS + 0.25, {"kernel": "poisson"}, "poisson", "none", COUNTS),
         (UNLOGGED, {"kernel": "none"}, "none", "none", COUNTS),
@@ -223,7 +223,7 @@ def test_what_cannot_be_scored_is_named(options, message):
 
 
 def test_the_command_writes_scores_and_what_it_settled(tmp_path):
-    arguments = [FROZEN / "counts.tsv", "--pathways", GMT, "--backend", "numpy", "--out", tmp_path]
+    arguments = [FROZEN / "counts.tsv", "--pathways", GMT, "--kernel", "poisson", "--out", tmp_path]
     outcome = CliRunner().invoke(app, ["score", *map(str, arguments)])
     assert "GSVA scores of 8 pathways in 14 tumours" in outcome.output
     written = pd.read_csv(tmp_path / "scores.tsv", sep="\t", index_col="pathway")

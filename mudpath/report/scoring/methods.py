@@ -23,6 +23,10 @@ SCORES = {
     "zscore": "the combined z-score (Lee et al. 2008)",
     "plage": "PLAGE (Tomfohr et al. 2005), signed to agree with the genes' mean z-score",
 }
+TRANSFORMS = {
+    "log2": ", after a log2(x + 1) transform",
+    "depth": ", after dividing counts by median-of-ratios size factors and a log2(x + 1) transform",
+}
 KERNELS = {
     "gaussian": " with a Gaussian kernel",
     "poisson": " with a Poisson kernel",
@@ -44,6 +48,6 @@ def sentence(options: ScoringOptions, decided: Decided, pathways: int, tumours: 
     return (
         f"The {subject} was scored by {SCORES[decided['method']]}"
         f"{KERNELS.get(decided['kernel'] or '', '')}, from the "
-        f"{'log2(x + 1)-transformed ' * (decided['transform'] == 'log2')}expression of "
-        f"{counted(decided['genes'], 'gene')}; a pathway needed {sizes} of them."
+        f"expression of {counted(decided['genes'], 'gene')}"
+        f"{TRANSFORMS.get(decided['transform'], '')}; a pathway needed {sizes} of them."
     )

@@ -3,6 +3,7 @@
 import gzip
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mudpath
@@ -48,6 +49,45 @@ def test_a_portal_study_is_read_by_its_meta_files(server, tmp_path):
     assert len(mudpath.fetch(name)) == 4
     assert server.requests == [STUDY]
     assert not list(tmp_path.rglob("*.tar.gz"))
+
+
+def test_a_portal_study_keeps_its_patients_panels_and_licence(server):
+    rna, samples = "MRNA_EXPRESSION/CONTINUOUS", "SAMPLE_ID\tPATIENT_ID\nP-1\tA\nP-2\tA\n"
+    archived = profile(rna, "rna_seq_v2_tpm", "a.txt", matrix(9.5))
+    server.routes[STUDY] = tarred(
+        profile(rna, "rna_seq_mrna", "data_mrna_seq_read_counts.txt", matrix(1.5))
+        | profile(rna, "mrna_seq_tpm", "data_mrna_seq_tpm.txt", matrix(2.5))
+        | profile(rna, "mrna_seq_fpkm", "data_mrna_seq_fpkm.txt", matrix(3.5))
+        | {name.replace("/", "/archived_files/"): text for name, text in archived.items()}
+        | profile("MUTATION_EXTENDED/MAF", "mutations", "data_mutations.txt", MAF)
+        | profile("CLINICAL/SAMPLE_ATTRIBUTES", "samples", "s.txt", samples)
+        | profile("CLINICAL/PATIENT_ATTRIBUTES", "patients", "p.txt", "PATIENT_ID\tOS\nA\t7\n")
+        | profile("GENE_PANEL_MATRIX/GENE_PANEL_MATRIX", "panels", "data_gene_matrix.txt", "x\n")
+        | {"a_study/data_gene_panel_small.txt": "stable_id: small\ngene_list: TP53\n"}
+        | {"a_study/LICENSE": "Under CC BY-NC-ND 4.0.\n"}
+    )
+    reader, name = Reader(), "cbioportal:a_study"
+    expression = reader.expression(f"{name}/expression")
+    assert expression.loc["TP53", "P-1"] == 2.5
+    assert reader.patients_of(expression.columns, None).tolist() == ["A", "A"]
+    assert reader.clinical(f"{name}/clinical", expression.columns)["OS"].tolist() == [7, 7]
+    (panels,) = mudpath.fetch(f"{name}/panels")
+    assert panels.path.with_name("data_gene_panel_small.txt").exists()
+    assert 'forbids commercial use: "Under CC BY-NC-ND 4.0."' in panels.terms
+    assert "Open Database" not in "".join(reader.log.lines)
+
+
+def test_ucsc_gives_positions_for_segments(server):
+    def transcript(name, start, end, gene):
+        return f"5\t{name}\tchr1\t+\t{start}\t{end}\t0\t0\t1\t0,\t0,\t0\t{gene}\tunk\tunk\t-1,\n"
+
+    rows = [("NM_1", 0, 10, "A"), ("NM_2", 0, 20, "A"), ("NR_3", 0, 5, "LINC")]
+    route = "hgdownload.soe.ucsc.edu/goldenPath/hg19/database/refGene.txt.gz"
+    server.routes[route] = gzip.compress("".join(transcript(*row) for row in rows).encode())
+    segments = pd.DataFrame(
+        {"ID": "a", "chrom": 1, "start": [1, 16], "end": [15, 99], "log2": [0, 1]}
+    )
+    assert Reader().copy_number(segments, "ucsc:hg19").to_dict() == {"a": {"A": 0.25}}
 
 
 def test_a_portal_archive_cannot_write_outside_its_folder(server, tmp_path):

@@ -1,0 +1,124 @@
+import gzip
+
+import pytest
+
+from mudpath import MudpathError
+from mudpath.io.reader import Reader
+from tests.io.helpers import calls, zipped
+
+CSQ = (
+    '##INFO=<ID=CSQ,Number=.,Type=String,Description="From VEP. Format: '
+    'Allele|Consequence|SYMBOL|Gene|HGVSp|CADD">'
+)
+ANN = '##INFO=<ID=ANN,Number=.,Type=String,Description="Functional annotations">'
+
+
+def vcf(samples, records, *lines, annotation=CSQ, format="GT"):
+    """A record is REF, ALT, INFO, then a cell for each sample."""
+    names = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
+    rows = [
+        ["chr1", str(100 * n), ".", ref, alt, ".", "PASS", info, *[format] * bool(cells), *cells]
+        for n, (ref, alt, info, *cells) in enumerate(records, 1)
+    ]
+    header = ["##fileformat=VCFv4.2", annotation, *lines]
+    header.append('##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">')
+    table = [names + ["FORMAT"] * bool(samples) + samples, *rows]
+    return "\n".join([*header, *map("\t".join, table)]) + "\n"
+
+
+def missense(gene, *cells):
+    return ("A", "T", f"CSQ=T|missense_variant|{gene}|||", *cells)
+
+
+def test_each_gene_gets_its_most_severe_transcript(save, reader):
+    entries = [
+        "T|synonymous_variant|TP53|ENSG00000141510||1",
+        "T|stop_gained&splice_region_variant|TP53|ENSG00000141510|ENSP1:p.Arg9Ter|35",
+        "T|upstream_gene_variant|WRAP53|||2",
+    ]
+    contig = "##contig=<ID=chr1,length=248956422>"
+    text = vcf(["P1"], [("A", "T", "CSQ=" + ",".join(entries), "0/1")], contig)
+    for content in (text, text.replace("\n", "\r\n"), gzip.compress(text.encode())):
+        found = reader.mutations(save(content), impact_column="CADD")
+        assert (calls(found), list(found.genes)) == ([("TP53", "P1", 2)], ["TP53"])
+        wanted = ["position", "codon", "score", "build"]
+        assert found.calls[wanted].to_numpy().tolist() == [[100, 9, 35, "GRCh38"]]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "info"),
+    [
+        (CSQ, "CSQ=-|frameshift_variant|APC|||,TTT|inframe_insertion|RB1|||"),
+        (ANN, "ANN=C|frameshift_variant|HIGH|APC,CTTT|conservative_inframe_insertion|LOW|RB1"),
+    ],
+    ids=["VEP", "SnpEff"],
+)
+def test_alleles_go_to_the_samples_that_have_them(annotation, info, save, reader):
+    record = ("CT", "C,CTTT", info, "0/1", "0|2", "./.", "0/0")
+    found = reader.mutations(save(vcf(list("abcd"), [record], annotation=annotation)))
+    assert (calls(found), list(found.tumours)) == ([("APC", "a", 2), ("RB1", "b", 2)], list("abcd"))
+    sites = found.calls[["position", "reference", "allele"]].to_numpy().tolist()
+    assert sorted(sites) == [[101, "-", "TT"], [101, "T", "-"]]
+
+
+@pytest.mark.parametrize(
+    ("samples", "lines", "columns", "tumour"),
+    [
+        (["NORMAL", "TUMOR"], [], [], "case7"),
+        (["NORMAL", "TUMOR"], ["##SAMPLE=<ID=TUMOR,NAME=P9>"], [], "P9"),
+        (["x", "y"], ["##normal_sample=x", "##tumor_sample=y"], [], "y"),
+        (["P1-N", "P1-T"], [], [], "P1-T"),
+        (["TCGA-AA-0001-10A", "TCGA-AA-0001-01A"], [], [], "TCGA-AA-0001"),
+        (["x", "y"], [], ["mutations.normal=first"], "y"),
+    ],
+)
+def test_a_tumour_with_its_normal(samples, lines, columns, tumour, save):
+    records = [missense("KRAS", "0/0", "0/1"), missense("BRCA2", "0/1", "0/1")]
+    records.append(missense("ATM", "0/1", "0/0"))
+    path = save(vcf(samples, records, *lines), "case7.somatic.vep.vcf")
+    found = Reader(columns=columns).mutations(path)
+    assert (calls(found), list(found.tumours)) == ([("KRAS", tumour, 1)], [tumour])
+    inherited = Reader(columns=columns).mutations(path, keep_germline=True)
+    assert list(inherited.genes) == ["BRCA2", "KRAS"]
+
+
+def test_two_samples_that_are_not_described(save, reader):
+    first, both = missense("A", "0/1", "0/0"), missense("B", "0/1", "0/1")
+    assert list(reader.mutations(save(vcf(["x", "y"], [first]))).tumours) == ["x"]
+    two = vcf(["x", "y"], [first, both, missense("C", "0/0", "1/1")])
+    assert list(reader.mutations(save(two)).tumours) == ["x", "y"]
+    with pytest.raises(MudpathError, match=r"whether x or y is a normal.*mutations\.normal=NAME"):
+        reader.mutations(save(vcf(["x", "y"], [first, both])))
+
+
+def test_an_archive_of_one_file_a_tumour_without_genotypes(save, reader):
+    pair = ["NORMAL", "TUMOR"]
+    rejected = vcf(pair, [missense("APC", "9", "9")], format="DP").replace("PASS", "LowEVS")
+    files = {
+        "P1.vcf": vcf(pair, [missense("KRAS", "30", "41")], format="DP"),
+        "P2.vcf": vcf([], [missense("TP53")]),
+        "P3.vcf": vcf(pair, []),
+        "P4.vcf": rejected,
+    }
+    found = reader.mutations(save(zipped(files), "calls.zip"))
+    assert calls(found) == [("KRAS", "P1", 1), ("TP53", "P2", 1)]
+    assert list(found.tumours) == ["P1", "P2", "P3", "P4"]
+
+
+WHOLE = vcf(["a", "b", "c"], [missense("A", "0/1", "0/0", "0/0")] * 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (vcf(["a"], [("A", "T", ".", "0/1")], annotation="##x=y"), "Annotate it first"),
+        (WHOLE.replace("ID=CSQ", "ID=FUNCOTATION"), "has its genes in FUNCOTATION"),
+        (vcf(list("abc"), [missense("A", *"123")], format="DP"), "no GT to say which"),
+        (WHOLE[:-9], "damaged VCF"),
+        (WHOLE[:-35], "damaged VCF"),
+        (WHOLE.replace("\t", " "), "damaged VCF"),
+    ],
+)
+def test_faults_name_their_cause(content, message, save, reader):
+    with pytest.raises(MudpathError, match=message):
+        reader.mutations(save(content))
