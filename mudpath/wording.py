@@ -13,3 +13,8 @@ def examples(names: Iterable[object], most: int = 4) -> str:
     texts = [str(name) for name in islice(names, most + 1)]
     shown = [text if len(text) <= 50 else f"{text[:47]}..." for text in texts[:most]]
     return ", ".join(shown) + (" and others" if len(texts) > most else "") or "none"
+
+
+def percent(share: float) -> str:
+    """Rounding never makes a few of many into none."""
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"

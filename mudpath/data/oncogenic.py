@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-NAME = "oncogenic:"
 ONCOGENE, SUPPRESSOR = "oncogene", "suppressor"
 _ROLES = {"oncogenes": ONCOGENE, "suppressors": SUPPRESSOR, "other": ""}
 

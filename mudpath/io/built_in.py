@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from mudpath.data import oncogenic
 from mudpath.io.drafts import Draft
 from mudpath.io.genes import GeneMatcher
+from mudpath.options.drivers import BUILT_IN_PATHWAYS
 
 
 def is_built_in(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and os.fspath(source) == oncogenic.NAME
+    return isinstance(source, str | os.PathLike) and os.fspath(source) == BUILT_IN_PATHWAYS
 
 
 def built_in_drafts(genes: GeneMatcher) -> Iterator[Draft]:

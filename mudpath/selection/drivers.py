@@ -21,6 +21,18 @@ MOST_PATHWAYS_PAIRED = 30
 
 
 @dataclass(frozen=True)
+class Guides:
+    """What the user knows beyond the alterations."""
+
+    lengths: pd.Series | None = None
+    """Coding bases by gene."""
+    listed: pd.Series | None = None
+    """The role, or "", of each gene that is to count as a driver."""
+    strata: pd.Series | None = None
+    """A label for each tumour, such as its cancer type."""
+
+
+@dataclass(frozen=True)
 class Drivers:
     genes: pd.DataFrame
     """By gene: the columns of `gene_selection`, and `driver`."""
@@ -29,6 +41,8 @@ class Drivers:
     """A row for each pathway, by rank, indexed by its place in `sets`."""
     sets: GeneSets
     burden: Burden
+    passengers: np.ndarray
+    """(tumours,) coding mutations outside the driver genes; comparable within a `burden.group`."""
     stratum: np.ndarray
     """(tumours,) numbers shared by tumours of like burden, assays and label."""
 
@@ -54,19 +68,9 @@ class Drivers:
         return interaction_table(self.alterations, self.leading, self.stratum)
 
 
-def find_drivers(
-    alterations: Alterations,
-    sets: GeneSets,
-    *,
-    lengths: pd.Series | None = None,
-    listed: pd.Series | None = None,
-    strata: pd.Series | None = None,
-) -> Drivers:
-    """For alterations in which every tumour was sequenced.
-
-    `lengths` has coding bases by gene, `listed` the user's driver genes with their roles, and
-    `strata` a label for each tumour, such as its cancer type.
-    """
+def find_drivers(alterations: Alterations, sets: GeneSets, guides: Guides) -> Drivers:
+    """For alterations in which every tumour was sequenced."""
+    lengths, listed, strata = guides.lengths, guides.listed, guides.strata
     mutations = alterations.mutations
     assert mutations is not None and mutations.tumours.equals(alterations.tumours)
     group = sequencing_groups(alterations, strata)
@@ -80,5 +84,8 @@ def find_drivers(
     is_assayed = np.ones(len(sets.genes), bool) if targeted is None else sets.genes.isin(targeted)
     recurrence = recurrence_p(alterations, about["role"], thresholds)
     selection = pathway_selection(sets, genes, is_assayed, recurrence, altered)
-    stratum = interaction_strata(alterations, burden, altered.genes, thresholds)
-    return Drivers(genes, altered, selection, sets, burden, stratum)
+    is_passenger = ~mutations.genes.isin(altered.genes[altered.about["is_driver"]])
+    gene, tumour = (mutations.calls[name].cat.codes.to_numpy() for name in ("gene", "tumour"))
+    passengers = np.bincount(tumour[is_passenger[gene]], minlength=len(group))
+    stratum = interaction_strata(alterations, burden, passengers, thresholds)
+    return Drivers(genes, altered, selection, sets, burden, passengers, stratum)

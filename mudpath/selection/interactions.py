@@ -57,7 +57,7 @@ def interaction_table(
     return pd.concat(tables, names=["level"]).reset_index("level").reset_index(drop=True)
 
 
-def _is_frequent(carriers: np.ndarray, tumours: np.ndarray) -> np.ndarray:
+def is_frequent(carriers: np.ndarray, tumours: np.ndarray) -> np.ndarray:
     needed = np.clip(_LEAST_SHARE * tumours, _FEWEST_CARRIERS, _ENOUGH_CARRIERS)
     return carriers >= needed
 
@@ -71,7 +71,7 @@ def _gene_pairs(
     # then the more often altered, give such an event its name.
     standing = np.argsort(np.argsort(~altered.about["is_driver"].to_numpy(), kind="stable"))
     follows = (linked >= _SHARE_OF_PASSENGER * carriers[:, None]) & (standing < standing[:, None])
-    is_tested = _is_frequent(carriers, known.sum(axis=1)) & ~follows.any(axis=1)
+    is_tested = is_frequent(carriers, known.sum(axis=1)) & ~follows.any(axis=1)
     genes = np.flatnonzero(is_tested)[:_MOST_GENES]
     a, b = np.triu_indices(len(genes), 1)
     a, b = (index[linked[genes[a], genes[b]] == 0] for index in (a, b))
@@ -112,7 +112,7 @@ def _pathway_pairs(
     first, second = ((genes @ carries > 0) & seen for genes in own)
     counts = np.array([(by_stratum @ m.T).T for m in (seen, first, second, first & second)], int)
     assayed, *carriers = counts[:3].sum(axis=2)
-    kept = _is_frequent(np.minimum(*carriers), assayed)
+    kept = is_frequent(np.minimum(*carriers), assayed)
     return _tested(leading.ids[a[kept]], leading.ids[b[kept]], Overlaps(*counts[:, kept]))
 
 

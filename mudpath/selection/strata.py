@@ -18,18 +18,15 @@ def sequencing_groups(alterations: Alterations, strata: pd.Series | None) -> np.
 
 
 def interaction_strata(
-    alterations: Alterations, burden: Burden, drivers: pd.Index, thresholds: Thresholds | None
+    alterations: Alterations, burden: Burden, passengers: np.ndarray, thresholds: Thresholds | None
 ) -> np.ndarray:
     """(tumours,) the sequencing groups, split by other assays, aneuploidy and passenger burden."""
-    mutations, tumours = alterations.mutations, alterations.tumours
-    assert mutations is not None
+    tumours = alterations.tumours
     assays = (_assay(alterations, kind) for kind in alterations.kinds)
     stratum = _numbered(len(tumours), burden.group, *assays, burden.is_hypermutator)
     if thresholds is not None:
         aneuploidy = thresholds.aneuploidy.reindex(tumours, fill_value=0).to_numpy()
         stratum = _split(stratum, aneuploidy, 3 * _TUMOURS_PER_STRATUM, _MOST_ANEUPLOIDY_STRATA)
-    in_driver = mutations.genes.isin(drivers)[mutations.calls["gene"].cat.codes]
-    passengers = np.bincount(mutations.calls["tumour"].cat.codes, ~in_driver, len(tumours))
     return _split(stratum, passengers, _TUMOURS_PER_STRATUM, _MOST_BURDEN_STRATA)
 
 

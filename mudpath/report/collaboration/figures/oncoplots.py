@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
 from mudpath.collaboration.results import Enrichment
@@ -17,9 +15,11 @@ from mudpath.data import MISSENSE, SILENT
 from mudpath.report.choices import require_known
 from mudpath.report.collaboration.choices import chosen_subtype, hit_names, leading_pathways
 from mudpath.report.figures import style
+from mudpath.report.figures.cells import MOST_AS_SHAPES, boxes, rule, runs
 from mudpath.report.figures.sheet import Sheet, name_rows, round_ticks, swatch
-from mudpath.report.figures.style import PAGE_WIDTH, SMALL, Look, styled
+from mudpath.report.figures.style import PAGE_WIDTH, SMALL, styled
 from mudpath.report.figures.text import label, subtype_label, widest
+from mudpath.wording import percent
 
 _MISSENSE, _DISRUPTIVE, _MULTI_HIT, _OWN, _SHARED, _ALL = range(1, 7)
 _COLOURS = {
@@ -38,8 +38,6 @@ _TEXTS = {
 _ROW, _GAP = 0.125, 0.35
 """A row in inches, and the space above a pathway's block in rows."""
 _GENES, _GENES_PER_PATHWAY = 24, 8
-_MOST_RULED, _MOST_AS_SHAPES = 250, 600
-"""Tumours: past the first they have no lines between them, past the second they are pixels."""
 
 
 @dataclass(frozen=True)
@@ -127,40 +125,32 @@ def _waterfall(rows: list[_Row]) -> np.ndarray:
     """Tumours by how far down the pathways they stay covered, then gene by gene, then by kind."""
     depth = np.cumprod([row.cells > 0 for row in rows if not row.is_gene], axis=0).sum(axis=0)
     cells = np.array([row.cells for row in sorted(rows, key=lambda row: not row.is_gene)])[::-1]
-    if cells.shape[1] > _MOST_AS_SHAPES:  # Kinds that alternate within a pixel would blur.
+    if cells.shape[1] > MOST_AS_SHAPES:  # Kinds that alternate within a pixel would blur.
         return np.lexsort([*np.where(cells, cells, _ALL + 1), -depth])
     return np.lexsort([*cells, *(cells == 0), -depth])
 
 
 def _matrix(axes: Axes, rows: list[_Row], cells: np.ndarray, y: np.ndarray) -> None:
     tumours = cells.shape[1]
-    dense = tumours > _MOST_AS_SHAPES
-    outline = 0.12 * dense  # Or a lone tumour would fade away.
-    _boxes(axes, 0, tumours, y - 0.43, y + 0.43, style.BLANK)
+    boxes(axes, 0, tumours, y - 0.43, y + 0.43, style.BLANK)
     for kind, colour in _COLOURS.items():
-        change = np.diff((cells == kind).astype(np.int8), prepend=0, append=0)
-        (row, start), (_, stop) = np.nonzero(change > 0), np.nonzero(change < 0)
-        _boxes(axes, start, stop, y[row] - 0.43, y[row] + 0.43, colour, dense, outline)
-    _rule(axes, tumours)
+        runs(axes, cells == kind, y, colour)
+    rule(axes, tumours)
     axes.set_axis_off()
     name_rows(axes, [row.text * row.is_gene for row in rows], rows=y, style="italic", size=6.5)
     name_rows(axes, [row.text * (not row.is_gene) for row in rows], rows=y, weight="bold")
-    shares = [_percent(share) for share in (cells > 0).mean(axis=1)]
+    shares = [percent(share) for share in (cells > 0).mean(axis=1)]
     name_rows(axes, shares, rows=y, right=True, size=SMALL)
-
-
-def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def _burden(axes: Axes, calls: pd.DataFrame, order: np.ndarray) -> None:
     tumours = len(order)
     total = np.bincount(calls["column"], minlength=tumours)[order]
     missense = np.bincount(calls["column"], calls["effect"] == MISSENSE, tumours)[order]
-    x, dense = np.arange(tumours), tumours > _MOST_AS_SHAPES
-    _boxes(axes, x, x + 1, 0, missense, style.GREEN, dense)
-    _boxes(axes, x, x + 1, missense, total, style.RED, dense)
-    _rule(axes, tumours)
+    x, dense = np.arange(tumours), tumours > MOST_AS_SHAPES
+    boxes(axes, x, x + 1, 0, missense, style.GREEN, dense)
+    boxes(axes, x, x + 1, missense, total, style.RED, dense)
+    rule(axes, tumours)
     # A few hypermutated tumours would flatten all the others.
     top = max(1, min(total.max(), 2 * np.percentile(total, 95)))
     beyond = x[total > top]
@@ -177,42 +167,10 @@ def _shares(axes: Axes, cells: np.ndarray, y: np.ndarray) -> None:
     for kind, colour in _COLOURS.items():
         stop = start + (cells == kind).mean(axis=1)
         some = stop > start
-        _boxes(axes, start[some], stop[some], y[some] - 0.43, y[some] + 0.43, colour)
+        boxes(axes, start[some], stop[some], y[some] - 0.43, y[some] + 0.43, colour)
         start = stop
     axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Tumours")
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.spines["bottom"].set_visible(False)
     axes.spines["top"].set(visible=True, position=("outward", 2))
-
-
-def _rule(axes: Axes, tumours: int) -> None:
-    axes.set_xlim(0, tumours)
-    if tumours <= _MOST_RULED:
-        between = np.repeat(np.arange(1, tumours), 3)
-        axes.plot(
-            between,
-            np.resize([0, 1, np.nan], len(between)),
-            transform=axes.get_xaxis_transform(),
-            color="white",
-            linewidth=min(0.9, 45 / tumours),
-            snap=False,
-        )
-
-
-def _boxes(
-    axes: Axes,
-    left: np.ndarray | float,
-    right: np.ndarray | float,
-    low: np.ndarray | float,
-    high: np.ndarray | float,
-    colour: str,
-    dense: bool = False,
-    outline: float = 0,
-) -> None:
-    """Rectangles as one shape, or as pixels if they are `dense`."""
-    corners = np.broadcast_arrays(left, low, right, low, right, high, left, high)
-    path = Path.make_compound_path_from_polys(np.stack(corners, axis=-1).reshape(-1, 4, 2))
-    if len(path):
-        look: Look = {"linewidth": outline, "rasterized": dense, "snap": False}
-        axes.add_artist(PathPatch(path, color=colour, **look))
