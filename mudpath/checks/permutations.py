@@ -64,6 +64,7 @@ def _problem(random: np.random.Generator, genes: int) -> WksProblem:
         unlisted_at=random.integers(2, size=(_NODES.sum(), 10), dtype=np.int32),
         limit=5.3,
         anchor=np.full((len(_MEMBERS), 2), 0.1),
+        ceiling=np.ones((len(_MEMBERS), 2)),
     )
 
 

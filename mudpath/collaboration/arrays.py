@@ -142,4 +142,5 @@ class Subtype:
             unlisted_at=np.concatenate(unlisted_at)[:, 1:].astype(np.int32),
             limit=float(collection.limit),
             anchor=np.zeros((len(collection), 2)),
+            ceiling=np.ones((len(collection), 2)),
         )

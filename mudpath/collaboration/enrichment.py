@@ -32,7 +32,7 @@ _MOST_EVIDENCE_FROM_OUTSIDE = 3
 
 SETTLING_COUNT = 100
 """A p is known to a tenth of itself once this many permutations have matched the observed data."""
-_FIRST_CHECKPOINT, _LONG_RUN = 256, 4096
+_FIRST_CHECKPOINT, _LONG_RUN = 256, 8192
 
 
 def can_shuffle(cohort: Subtype) -> bool:
@@ -43,6 +43,8 @@ class Tally(NamedTuple):
     sums: WksSums
     permutations: np.ndarray
     """(pathways, 2) how many each test had."""
+    shifted: np.ndarray
+    """How many of them are in its sums of shifts."""
 
     @property
     def at_least(self) -> np.ndarray:
@@ -80,15 +82,20 @@ class StatusShuffle:
         """If `sequential`, each test stops at the first checkpoint where its p is settled."""
         observed, task = self.observed(machine.backend), f"{self.name}: enrichment"
         sums = np.zeros((len(WksSums._fields), *observed.shape[1:]))
-        tally = Tally(WksSums(*sums), np.zeros(sums.shape[1:], int))
+        tally = Tally(WksSums(*sums), *np.zeros((2, *sums.shape[1:]), int))
         done, going = 0, np.ones(sums.shape[1:], bool)
         first = _FIRST_CHECKPOINT if sequential else permutations
         while done < permutations and going.any():
             stop = min(max(2 * done, first), permutations)
             kept = going[:, 0] | going[:, 1]
-            problem = self.problem.only(kept)
-            # Most pathways stop early, so at first only the next round's work is certain.
-            certain = stop if done < _LONG_RUN and sequential else permutations
+            # Past _LONG_RUN, z is known well enough, and only the matches are still counted.
+            is_long = done >= _LONG_RUN
+            ceiling = np.where(going, observed[TAIL] * (1 + 2 * TIE), -1)
+            problem = (self.problem._replace(ceiling=ceiling) if is_long else self.problem).only(
+                kept
+            )
+            # Most pathways stop early, so until then only the next round's work is certain.
+            certain = permutations if is_long else stop
             found = machine.backend_for(problem.core_seconds(certain - done)).wks_sums(
                 problem,
                 self.imputation._replace(share=self.imputation.share[kept]),
@@ -97,8 +104,11 @@ class StatusShuffle:
                 range(done + 1, stop + 1),
                 partial(_report, machine.progress, task, done, permutations),
             )
-            sums[:, kept] += np.array(found) * going[kept]
+            counted = slice(2 if is_long else None)
+            sums[counted, kept] += np.array(found[counted]) * going[kept]
             tally.permutations[going] = done = stop
+            if not is_long:
+                tally.shifted[going] = stop
             going &= tally.at_least < SETTLING_COUNT
         machine.progress(task, permutations, permutations)
         return tally
@@ -116,7 +126,7 @@ def enrichment_table(scores: GeneScores, observed: np.ndarray, tally: Tally | No
         order = np.argsort(comparable(tail), kind="stable")
     else:
         p, sums = permutation_p(tally.at_least, tally.permutations), tally.sums
-        mean, square = (np.array([sums.shift, sums.squared_shift]) / tally.permutations)[:, :, 0]
+        mean, square = (np.array([sums.shift, sums.squared_shift]) / tally.shifted)[:, :, 0]
         deviation = np.sqrt(np.maximum(square - mean**2, 0))
         # A null that varies only by rounding has no scale.
         varies = deviation > np.maximum(TIE * tail, 1e-7 * np.abs(mean))

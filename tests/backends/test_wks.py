@@ -1,6 +1,7 @@
 """Gene scores, the status shuffle and the WKS statistic, against the plain formulas."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -172,3 +173,17 @@ def test_shuffles_are_uniform_and_independent_between_tumours(hardware):
     orders = Counter(map(tuple, ranks))
     assert len(orders) == 24 * 6
     assert chisquare(list(orders.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_ceilings_hide_only_what_is_over_them(name):
+    cpu, random = get_backend("numpy"), np.random.default_rng(0)
+    shuffle = shuffle_of(CASES[name], cpu)
+    exact, hidden = all_tails(cpu, shuffle, range(640))[:, [0, 2]], 0
+    for _ in range(20):
+        ceiling = exact[random.integers(640), 0] * random.choice([1.001, 0.5, 0.01, -1], (1, 2))
+        problem = shuffle.problem._replace(ceiling=ceiling)
+        found = all_tails(cpu, replace(shuffle, problem=problem), range(640))[:, [0, 2]]
+        assert ((found == exact) | ((found == 1) & (exact > ceiling))).all()
+        hidden += (found != exact).sum()
+    assert hidden

@@ -114,7 +114,8 @@ def driven_case():
     return Case(20, 50, calls, case.pathways)
 
 
-def test_each_test_stops_at_the_first_checkpoint_with_enough_matches(hardware):
+def test_each_test_stops_at_the_first_checkpoint_with_enough_matches(hardware, monkeypatch):
+    monkeypatch.setattr(enrichment, "_LONG_RUN", 512)
     case, checkpoints = driven_case(), (256, 512, 1024, 2048, 3000)
     found = table_of(case, hardware, 3000, sequential=True)[2].sort_index()
     fixed = {count: table_of(case, hardware, count)[2].sort_index() for count in checkpoints}
@@ -126,7 +127,8 @@ def test_each_test_stops_at_the_first_checkpoint_with_enough_matches(hardware):
             stops.add(stop)
             assert found[column][row] == fixed[stop][column][row]
             if column == "p":
-                assert found["z"][row] == pytest.approx(fixed[stop]["z"][row], nan_ok=True)
+                z = fixed[min(stop, 512)]["z"][row]
+                assert found["z"][row] == pytest.approx(z, nan_ok=True)
     assert len(stops) >= 3
     assert {256, 3000} <= stops
 

@@ -13,7 +13,7 @@ import numpy as np
 from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
 from mudpath.backends.cpu.genes_above import count_genes_above, counting
-from mudpath.backends.cpu.lanes import where
+from mudpath.backends.cpu.lanes import to_bits, where
 from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_network
 from mudpath.backends.interface.permutations import (
     BELOW_ANCHOR,
@@ -141,7 +141,10 @@ def _tails(
         # Weights are relative to the second gene's, so neither test overflows or loses them.
         # The top gene gets that weight too, which no sum of lower genes includes.
         unlisted = (problem.size[pathway] - count) * exp(0 - second)
-        rest = unlisted
+        rest, relative = unlisted, exp(second - highest)
+        outside_genes = max(problem.universe - problem.size[pathway], 1)
+        if _is_over_ceilings(problem, pathway, members, second, relative, unlisted):
+            count = 0
         if problem.node_start[pathway + 1] > problem.node_start[pathway]:
             seen_top = each(0)
             for member in range(count):
@@ -168,17 +171,16 @@ def _tails(
                 if member:
                     rest += exp(row(score, member) - second)
 
-        relative = exp(second - highest)
-        per_outside = 1 / max(problem.universe - problem.size[pathway], 1)
+        per_outside = 1 / outside_genes
         for test in range(2):
             per_weight = 1 / rest if test else relative / (1 + relative * rest)
-            ceiling = second if test else highest
+            top = second if test else highest
             anchor = problem.anchor[pathway, test] * (1 - TIE)
             tail, peak, below_anchor = each(1), each(0), each(1)
             for member in range(count):
                 own = row(score, member)
                 # A score of 0 is no level: every outside gene is at or above it.
-                below = where((own > 0) & (own <= ceiling), row(lower, member) * per_weight, 2)
+                below = where((own > 0) & (own <= top), row(lower, member) * per_weight, 2)
                 here = below + row(outside, member) * per_outside
                 better = (here < tail) | ((here <= tail) & (here < 1) & (own > peak))
                 tail, peak = min(here, tail), where(better, own, peak)
@@ -186,6 +188,35 @@ def _tails(
             put(tails, 2 * (TAIL * pathways + pathway) + test, tail)
             put(tails, 2 * (PEAK * pathways + pathway) + test, peak)
             put(tails, 2 * (BELOW_ANCHOR * pathways + pathway) + test, below_anchor)
+
+
+@inlined
+def _is_over_ceilings(
+    problem: WksProblem, pathway: int, members: Members, second: Any, relative: Any, unlisted: Any
+) -> bool:
+    """Whether one pass, with no order, shows that in every lane.
+
+    A level with too many genes above it is over the ceilings on that count alone. The weight of
+    such members therefore lies below every level that is not.
+    """
+    ceiling, anchor = problem.ceiling[pathway], problem.anchor[pathway]
+    count = problem.member_start[pathway + 1] - problem.member_start[pathway]
+    most, low_enough = max(ceiling[0], ceiling[1]), second
+    if most >= 1:
+        return False
+    most_above = most * max(problem.universe - problem.size[pathway], 1) + count
+    for test in range(2):
+        if ceiling[test] >= 0:
+            low_enough = min(low_enough, anchor[test] * (1 - TIE))
+    low, at_most = unlisted, unlisted  # `at_most` is no less than all the weight but the top's.
+    for member in range(count):
+        own = row(members.score, member)
+        weight = exp(min(own - second, 0))
+        is_low = (each(row(members.above, member)) > most_above) & (own < low_enough)
+        low += where(is_low, weight, 0)
+        at_most += weight
+    with_top = low * relative <= ceiling[0] * (1 + relative * at_most)
+    return not to_bits(with_top | (low <= ceiling[1] * at_most))
 
 
 @inlined

@@ -66,6 +66,8 @@ class WksProblem(NamedTuple):
     """-ln(alpha): the largest interaction distance that passes."""
     anchor: np.ndarray
     """(pathways, 2) float64: a score for each test, with and without the top gene."""
+    ceiling: np.ndarray
+    """(pathways, 2) float64: a TAIL or BELOW_ANCHOR over this may be given as 1, to save time."""
 
     def only(self, kept: np.ndarray) -> "WksProblem":
         """With the pathways that `kept` (pathways,) marks."""
@@ -80,11 +82,13 @@ class WksProblem(NamedTuple):
             distance=self.distance[np.repeat(kept, distances)],
             unlisted_at=self.unlisted_at[np.repeat(kept, nodes)],
             anchor=self.anchor[kept],
+            ceiling=self.ceiling[kept],
         )
 
     def core_seconds(self, permutations: int) -> float:
         """Roughly, on a CPU."""
-        pairs, items = len(self.distance), len(self.gene) + 2 * len(self.member_gene)
+        members = np.diff(self.member_start) @ np.where(self.ceiling.max(axis=1) < 1, 0.5, 2)
+        pairs, items = len(self.distance), len(self.gene) + float(members)
         return permutations * 1e-9 * (0.25 * pairs + 1.3 * items + 4 * len(self.gene_start))
 
 
