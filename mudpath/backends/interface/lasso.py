@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 ALIGNMENT = 16
-TOLERANCE = 1e-11
+TOLERANCE = 1e-13
 """A column enters when its gradient exceeds lambda by more than this."""
 DRIFT = 1e-6
 """A path fails when rounding takes an active column's gradient further than this from lambda."""
