@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 
 _ROOT = Path(__file__).parents[3]
 _IMPORT = re.compile(r"^from (mudpath[\w.]*) import", re.MULTILINE)
@@ -45,6 +46,14 @@ class _Naming(CompileResultCacheImpl):
 
 class _Cache(FunctionCache):
     _impl_class = _Naming
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first imports everything that it can compile, for a third of a second.
+        Machine code needs only its runtime."""
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):  # A full disk costs the next run its compilation, and no more.
