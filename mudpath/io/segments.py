@@ -14,7 +14,7 @@ from mudpath.io.gene_labels import gene_columns, gene_labels
 from mudpath.io.genes import GeneMatcher
 from mudpath.io.maf import tumour_of_file
 from mudpath.io.matrix_layout import RawMatrix
-from mudpath.io.sites import chromosomes
+from mudpath.io.sites import chromosome_name
 from mudpath.io.table import Table
 from mudpath.wording import counted
 
@@ -77,8 +77,8 @@ def _intervals(
     end = table.require(columns.END, "column `end`", "end")
     (*others, names), numbers = table.read([*text, chromosome], [start, end, *value])
     found = pd.DataFrame(numbers, columns=["start", "end", "value"][: numbers.shape[1]])
-    named = chromosomes(names)
-    found["chromosome"] = _CHROMOSOMES.get_indexer(named.categories)[named.codes]
+    named = cells.categories(names)
+    found["chromosome"] = _CHROMOSOMES.get_indexer(named.categories.map(chromosome_name))[named.codes]
     faulty = (found["start"] > found["end"]) | (found["start"] < 0) | np.isinf(numbers).any(axis=1)
     for row in np.flatnonzero(faulty | (found["end"] >= _CHROMOSOME_STEP))[:1]:
         raise MudpathError(
