@@ -6,7 +6,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates python3-venv \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv /opt/mudpath \
-    && useradd --create-home --uid 1000 mudpath \
+    # Ubuntu's image has a user 1000 already.
+    && useradd --create-home --non-unique --uid 1000 mudpath \
     && install --directory --mode 777 /data
 ENV PATH=/opt/mudpath/bin:$PATH
 

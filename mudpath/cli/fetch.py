@@ -33,6 +33,7 @@ def fetch(
     reactome:network               gene interactions, for --network
     hgnc:                          gene names, for --gene-table
     mane:                          coding lengths, for --lengths
+    ucsc:hg19  ucsc:hg38           gene positions, for segments as --cnv
     intogen:                       for --cancer-genes and --known-drivers
     """
     from mudpath.io.fetching.cache import datasets
@@ -45,6 +46,8 @@ def fetch(
         files = mudpath.fetch(*names, refresh=refresh, progress=progress)
     if not quiet:
         lines = [f"{file.name} (fetched on {file.date})\n  {file.path}" for file in files]
+        own = dict.fromkeys(file.terms for file in files if file.terms not in terms)
+        lines += [f"\nTerms: {text}" for text in own]
         say("\n".join(lines) or "The study names no public data.")
 
 

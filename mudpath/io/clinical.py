@@ -84,7 +84,8 @@ class FactReader:
                     name = f"{header} ({number})"
                     self.log.tell(f"The clinical tables differ in {header}; the later is {name}.")
                 found[name] = found[name].where(found[name].notna(), values)
-        return pd.DataFrame({name: _typed(text) for name, text in found.items()}, self.tumours)
+        typed = {name: _typed(name, text, self.log) for name, text in found.items()}
+        return pd.DataFrame(typed, self.tumours)
 
     def _columns(self, table: Table) -> pd.DataFrame:
         table = self._upright(table)
@@ -156,7 +157,10 @@ class FactReader:
         is_sideways = in_header > 1 and not set(table.sampled(0)) & set(self.tumours)
         if stated == "columns" or (stated is None and is_sideways):
             self.log.remark("Its tumours are in columns, and were read so.")
-            return table.transposed()
+            fields = (c for c in table.content if tumour_of(table.columns[c]) not in self.tumours)
+            return table.transposed(
+                next(fields, 0) if table.columns[0] in self.tumours else table.content[0]
+            )
         return table
 
     def _rows(self, table: Table, but: int | None = None) -> pd.Series:
@@ -246,13 +250,19 @@ def _without_stand_ins(column: pd.Series) -> pd.Series:
     return column.mask(column.isin(absent))
 
 
-def _typed(column: pd.Series) -> pd.Series:
-    """Codes with a leading zero, and TRUE and FALSE, stay text."""
+def _typed(name: str, column: pd.Series, log: InputLog) -> pd.Series:
+    """Codes with a leading zero, and TRUE and FALSE, stay text. So do numbers that are in doubt."""
     values = column.dropna().unique().tolist()
-    if all(cells.is_number(v) and not re.match(r"0\d|[TtFfIi]", v) for v in values):
+    words = [v for v in values if not cells.is_number(v) or re.match(r"0\d|[TtFfIi]", v)]
+    if not words:
         text = pa.chunked_array([pa.array(column.tolist(), pa.string(), from_pandas=True)])
         with suppress(MudpathError):
+            cells.refuse_dotted_thousands(name, values)
             return pd.Series(cells.numbers(text, str), column.index)
+        words = [value for value in values if not value.isdigit()]
+        log.tell(f"Clinical column {name} is text: {words[0]!r} may hold decimals or thousands.")
+    elif 2 * len(words) < len(values) and not all(map(str.isdigit, words)):
+        log.tell(f"Clinical column {name} is text, since {words[0]!r} is no number.")
     return column.infer_objects()
 
 

@@ -31,7 +31,7 @@ DATE = re.compile(
     r"|(?P<year_first>\d{4})-(?P<month_number>\d\d)-(?P<day_number>\d\d)([ T][\d:]+)?"
     r"|\d\d?[/.]\d\d?[/.]\d{2,4}"
 )
-PLAIN = re.compile(r"(?!ENS|CHR|[OPQ]\d...\d$|(UNKNOWN|NONE|NA|TOTAL)$)[A-Z][A-Z\d]*")
+PLAIN = re.compile(r"(?!ENS|CHR|CDKN2AP|[OPQ]\d...\d$|(UNKNOWN|NONE|NA|TOTAL)$)[A-Z][A-Z\d]*")
 _ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+)?"
 _DECORATIONS = [
     (re.compile(pattern), replacement)
@@ -43,6 +43,7 @@ _DECORATIONS = [
         (r",-?\d+(\.\d+)?(E-?\d+)?$", ""),  # Enrichr's weights.
         (r"(^|\|)(HGNC\.SYMBOL|SYMBOL|HGNC|ENTREZ GENE/LOCUSLINK):(?=[A-Z])", r"\1"),
         (r"\(GENE NAME\)", ""),
+        (r"^CDKN2A\W?_?P(16|14)(INK4A|ARF)?\)?", "CDKN2A"),  # MSK-IMPACT's two isoforms.
         (r"^X(\d\d?\.[A-Z]{3})$", r"\1"),
         # R turns a symbol's hyphen into a dot. A clone's version has always had one.
         (r"^([A-Z][A-Z\d]*)\.(?=[A-Z]+\d*(\||$))", r"\1-"),
@@ -52,6 +53,7 @@ _DECORATIONS = [
         ),
     )
 ]
+_UNDECORATED = re.compile(rf"(?!CDKN2AP)([A-Z\d]*|{_ENSEMBL})(\|([A-Z\d]*|{_ENSEMBL}))*")
 _R_PAIR = re.compile(r"(X\.|[A-Za-z][\w.]*)\.(\d+)")
 _R_NUMBER = re.compile(r"X(\d+)")
 _READING_FRAME = re.compile(r"(?:(?<=\bC[\dXY])|(?<=\bC\d\d))ORF(?=\d)")
@@ -82,9 +84,6 @@ def parse(label: str) -> Label:
         elif not symbol and not _NO_NAME.fullmatch(part):
             symbol = part
     return Label(symbol, tuple(ids), date)
-
-
-_UNDECORATED = re.compile(rf"([A-Z\d]*|{_ENSEMBL})(\|([A-Z\d]*|{_ENSEMBL}))*")
 
 
 def before_r(labels: Collection[str]) -> dict[str, str]:

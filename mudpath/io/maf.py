@@ -1,7 +1,6 @@
 """The columns that mudpath needs from mutation tables, whatever their dialect calls them."""
 
 import re
-from pathlib import PurePath
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
+from mudpath.io.files import plain_name
 from mudpath.io.gene_labels import gene_columns
 from mudpath.io.patients import find_patients, is_default_entry
 from mudpath.io.table import Table
@@ -179,7 +179,11 @@ def _without_normal(rows: pa.Table, log: InputLog) -> pa.Table:
 
 def tumour_of_file(name: str) -> str:
     """For a file of one tumour that does not name it."""
-    return _FILE_ENDING.sub("", PurePath(name).name)
+    return _FILE_ENDING.sub("", plain_name(name).name)
+
+
+def ending_of_file(name: str) -> str:
+    return plain_name(name).name.removeprefix(tumour_of_file(name))
 
 
 def unnamed_tumours(table: Table, rows: pa.Table) -> list[str]:

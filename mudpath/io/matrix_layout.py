@@ -95,7 +95,7 @@ def _wide(table: Table, names: list[int], log: InputLog, genes: bool) -> RawMatr
     numeric = [
         column for column in numeric if column != first or table.keys[first] not in columns.TUMOUR
     ]
-    if not names and first in numeric:
+    if not names and (first in numeric or table.keys[first] in columns.STATISTICS):
         raise MudpathError(
             f"{table.name} does not name its rows. The first column, or the index of a data "
             f"frame, must hold {'genes' if genes else 'pathways'}, unless "

@@ -2,11 +2,8 @@
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -16,29 +13,24 @@ import pyarrow as pa
 from mudpath.data import MISSENSE, SILENT, Mutations
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
-from mudpath.io import cells, columns, limits, maf
-from mudpath.io.annotations import Samples, list_table, read_samples
+from mudpath.io import cells, columns, maf
+from mudpath.io.annotations import Samples
 from mudpath.io.choices import Choices
 from mudpath.io.effects import CONSEQUENCES, EFFECTS, OTHER, UNKNOWN, severity_of, split_genes
-from mudpath.io.files import File, expanded, gather, one_file
 from mudpath.io.gene_labels import gene_labels
 from mudpath.io.genes import GeneMatcher
 from mudpath.io.matrices import MatrixReader
 from mudpath.io.matrix_layout import is_matrix
+from mudpath.io.mutation_files import MutationFiles
 from mudpath.io.patients import Patients
-from mudpath.io.portal import SEQUENCED, study_parts
 from mudpath.io.repeats import without_repeats
 from mudpath.io.sites import sites
 from mudpath.io.somatic import SomaticCalls
-from mudpath.io.table import Table, open_table, table_of
+from mudpath.io.table import Table
 from mudpath.io.tumours import TumourMatcher, require_overlap
-from mudpath.io.vcf import is_vcf, read_vcf
 from mudpath.wording import counted, examples
 
-_SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx", ".parquet")
-_OWN_SUFFIXES = (".maf", ".vcf", ".bcf")
 _SITE = ["build", "chromosome", "position", "reference", "allele", "codon"]
-_NOT_MUTATIONS = re.compile(r"manifest|^(annotations\.|readme|license|meta_|cases_)|_uncalled")
 
 
 @dataclass(kw_only=True)
@@ -54,10 +46,6 @@ class MutationReader:
     keep_germline: bool
     name: str = ""
     """What messages call the source being read."""
-    _listed: list[str] = field(default_factory=list)
-    """The sequenced tumours that the files list or stand for."""
-    _empty: list[str] = field(default_factory=list)
-    """Files without a row."""
 
     def read(self, sources: list[Any]) -> Mutations:
         if not sources:
@@ -66,7 +54,10 @@ class MutationReader:
         self.name = str(sources[0]) if is_path else f"{IN_MEMORY}mutation table"
         if len(sources) > 1:
             self.name += f" and {len(sources) - 1:,} more"
-        tables = chain.from_iterable(map(self._tables, sources))
+        files = MutationFiles(
+            self.name, self.choices, self.impact_column, self.patients.column, self.log
+        )
+        tables = chain.from_iterable(map(files.tables, sources))
         first = next(tables, None)
         if first is None:
             raise MudpathError(f"{self.name} is empty.")
@@ -74,105 +65,21 @@ class MutationReader:
             if next(tables, None):
                 raise MudpathError(f"{first.name} is a 0/1 matrix, which must be the only file.")
             return self._from_matrix(first)
-        return self._from_rows(self._stack(chain([first], tables)))
+        rows = files.stack(
+            chain([first], tables),
+            has_samples=self.samples is not None,
+            needs_filter=self.pass_only,
+        )
+        return self._from_rows(rows, files.listed)
 
-    def _files(self, source: str | os.PathLike[str]) -> list[File]:
-        """A cBioPortal study gives its calls and its case list; any other folder, what may fit."""
-        parts = study_parts(expanded(source))
-        if "mutations" not in parts:
-            return gather(source, self.log, _may_hold_mutations)
-        paths = (parts[part] for part in ("mutations", "sequenced") if part in parts)
-        return [one_file(path, self.log) for path in paths]
-
-    def _tables(self, source: Any) -> Iterator[Table]:
-        if not isinstance(source, str | os.PathLike):
-            yield open_table(source, self.log, "mutation").choose(self.choices)
-            return
-        files, refusals = [], []
-        for file in self._files(source):
-            if f"{PurePath(file.stem).name}.txt" == SEQUENCED:
-                self._listed += read_samples(list_table(file)).names
-            elif not file.start().strip():
-                self._empty.append(file.name)
-            else:
-                files.append(file)
-        for file in files:
-            if is_vcf(file):
-                yield self._vcf(file)
-                continue
-            table = table_of(file)
-            is_meant = len(files) == 1 or file.suffix in _OWN_SUFFIXES
-            if is_meant or _has_chosen_columns(table, self.choices):
-                table.choose(self.choices)
-            if is_meant or maf.has_calls(table):
-                yield table
-            else:
-                refusals.append(file.name)
-        if files and len(refusals) == len(files):
-            raise MudpathError(
-                f"{source} holds no table with genes, tumours and variant classes. Give one of its "
-                "files, to be told what that lacks."
-            )
-        self.log.record(str(source), "file", refusals, "skipped", "it is no table of mutations")
-
-    def _vcf(self, file: File) -> Table:
-        table = read_vcf(file, self.choices, self.impact_column)
-        return table.choose(Choices(values={"skip": self.choices.values.get("skip", [])}))
-
-    def _stack(self, tables: Iterator[Table]) -> pa.Table:
-        """All files' rows."""
-        parts, size, headed = [], 0, 0
-        by_first_row: dict[str, list[pa.Table]] = defaultdict(list)
-        unnamed: dict[str, str] = {}
-        for table in tables:
-            rows = maf.read_rows(table, self.impact_column, self.patients.column, self.log)
-            own = maf.own_cohort(table, rows)
-            alike = by_first_row[str(rows[:1].to_pylist())]
-            if rows.num_rows and any(map(rows.equals, alike)):
-                self.log.record(self.name, "file", [table.name], "skipped", "a copy of another")
-                self.log.remark("Skipped a file that is a copy of another.")
-                continue
-            alike.append(rows)
-            for tumour in maf.unnamed_tumours(table, rows):
-                if unnamed.setdefault(tumour, table.name) != table.name:
-                    raise MudpathError(
-                        f"{unnamed[tumour]} and {table.name} would both be the tumour {tumour!r}. "
-                        "Give each its real name in a column Tumor_Sample_Barcode, or in its "
-                        f"file's name with {self.choices.option('tumours', 'files')}."
-                    )
-            if self.pass_only and "filter" not in rows.column_names:
-                raise table.lacks("FILTER column, which --pass-only needs", "filter")
-            size += rows.num_rows
-            limits.enforce(self.name, size, limits.ROWS, "rows")
-            parts.append(rows)
-            self._listed += own
-            if not rows.num_rows and not own:
-                self._empty.append(table.name)
-                headed += 1
-        if not size and self.samples is None and not self._listed:
-            raise MudpathError(f"{self.name} has a header but no mutations.")
-        if (files := len(parts) + len(self._empty) - headed) > 1:
-            self.log.remark(f"{files:,} files, {len(self._empty):,} of them empty.")
-        if self._empty and self.samples is None:
-            self._listed += self._tumours_of_empty_files(self._empty, parts)
-        return pa.concat_tables(parts, promote_options="default")
-
-    def _tumours_of_empty_files(self, files: list[str], parts: list[pa.Table]) -> list[str]:
-        if any(len(set(cells.strings(rows["tumour"])) - {""}) > 1 for rows in parts):
-            self.log.record(self.name, "file", files, "skipped", "it has no rows")
-            return []
-        stems = [maf.tumour_of_file(name) for name in files]
-        names = stems if len(set(stems)) == len(stems) else files
-        reason = "an empty file among files of one tumour each: a tumour without mutations"
-        self.log.record(self.name, "tumour", names, "added", reason)
-        return names
-
-    def _from_rows(self, rows: pa.Table) -> Mutations:
+    def _from_rows(self, rows: pa.Table, listed: list[str]) -> Mutations:
         names = cells.categories(rows["tumour"])
         somatic = SomaticCalls(
             self.log, self.name, self.choices, self.keep_germline, self.pass_only
         )
-        tumour_of, tumours = self._cohort(names.categories.tolist(), somatic.flagged_samples(rows))
+        tumour_of, tumours = self._cohort(
+            names.categories.tolist(), listed, somatic.flagged_samples(rows)
+        )
         if "patient" in rows.column_names:
             pairs = rows.group_by(["tumour", "patient"]).aggregate([])
             samples, patients = cells.strings(pairs["tumour"]), cells.strings(pairs["patient"])
@@ -208,7 +115,9 @@ class MutationReader:
             noncoding=pd.Series(np.bincount(noncoding, minlength=len(genes)), genes),
         )
 
-    def _cohort(self, names: list[str], flagged: set[str]) -> tuple[dict[str, str], pd.Index]:
+    def _cohort(
+        self, names: list[str], listed: list[str], flagged: set[str]
+    ) -> tuple[dict[str, str], pd.Index]:
         """The tumour of each name that is kept, and the whole sequenced cohort."""
         if self.samples is not None:
             given = self.samples.names
@@ -218,7 +127,7 @@ class MutationReader:
                 given = given[1:]
             sequenced = self.tumours.match(given, "samples")
         else:
-            sequenced = self.tumours.match(self._listed, self.name)
+            sequenced = self.tumours.match(listed, self.name)
         tumour_of = self.tumours.match(names, self.name, listed=sequenced)
         cohort, found = set(sequenced.values()), set(tumour_of.values())
         if self.samples is not None:
@@ -311,7 +220,7 @@ class MutationReader:
                 "Leave out --impact-column and --pass-only, or give a MAF."
             )
         matrix = MatrixReader(self.genes, self.tumours, self.log).indicators(table)
-        _, tumours = self._cohort(matrix.columns.tolist(), set())
+        _, tumours = self._cohort(matrix.columns.tolist(), [], set())
         genes = matrix.index.sort_values()
         gene, tumour = np.nonzero(matrix.reindex(genes, columns=tumours, fill_value=False))
         calls = pd.DataFrame({"gene": gene, "tumour": tumour, "effect": MISSENSE, "score": np.nan})
@@ -327,16 +236,6 @@ def recurrent_genes(mutations: Mutations) -> list[str]:
     counts = np.bincount(genes, minlength=len(mutations.genes))
     top = np.argsort(-counts, kind="stable")[:10]
     return mutations.genes[top[counts[top] >= 3]].tolist()
-
-
-def _may_hold_mutations(name: str) -> bool:
-    is_table = name.endswith(_SUFFIXES) and not _NOT_MUTATIONS.search(name)
-    return is_table or name.endswith(_OWN_SUFFIXES) or name == SEQUENCED
-
-
-def _has_chosen_columns(table: Table, choices: Choices) -> bool:
-    names = filter(None, map(choices.get, columns.ROLES))
-    return all(columns.key(name) in table.keys for name in names)
 
 
 def _is_mutation_assessor(column: str) -> bool:

@@ -69,6 +69,13 @@ def study_parts(folder: Path) -> dict[str, Path]:
     return parts | {"sequenced": listed[0]} if parts and listed else parts
 
 
+def companions(path: Path) -> list[Path]:
+    """The files of its study that are read with this one: patients, and panels."""
+    parts = study_parts(path.parent) if path.name.startswith("data_") else {}
+    found = {parts[part] for part in ("clinical", "patients", "panels") if part in parts}
+    return sorted({*found, *path.parent.glob("data_gene_panel_*")} - {path}) if found else []
+
+
 def fields_of(lines: Iterable[str]) -> Fields:
     """The `key: value` lines of a meta_ file or a case list."""
     return {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}

@@ -22,9 +22,10 @@ from mudpath.io.genes import GeneMatcher
 from mudpath.io.matrices import MatrixReader
 from mudpath.io.mutations import MutationReader, recurrent_genes
 from mudpath.io.panels import names_panels, with_panels
-from mudpath.io.pathways import read_pathways, require_shared_genes, with_network
+from mudpath.io.pathways import read_pathways, with_network
 from mudpath.io.patients import Patients
 from mudpath.io.portal import study_parts
+from mudpath.io.shared_genes import require_shared_genes
 from mudpath.io.table import Table, open_table, table_of
 from mudpath.io.tumours import TumourMatcher, common_tumours
 from mudpath.progress import Progress, no_progress

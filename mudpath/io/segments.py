@@ -40,8 +40,8 @@ _DECIMALS = 6
 def has_segments(table: Table) -> bool:
     """CNVkit lists the genes of each segment, but a matrix or a long table has one to a row."""
     located = all(map(table.find_all, (columns.CHROMOSOME, columns.START, columns.END)))
-    value = table.find(columns.SEGMENT_VALUE)
-    return located and value is not None and (not gene_columns(table) or "probes" in table.keys)
+    has_values = table.find([*columns.SEGMENT_VALUE, *columns.TUMOUR]) is not None
+    return located and has_values and (not gene_columns(table) or "probes" in table.keys)
 
 
 def read_segments(tables: Iterable[Table], log: InputLog) -> pd.DataFrame:
@@ -78,7 +78,9 @@ def _intervals(
     (*others, names), numbers = table.read([*text, chromosome], [start, end, *value])
     found = pd.DataFrame(numbers, columns=["start", "end", "value"][: numbers.shape[1]])
     named = cells.categories(names)
-    found["chromosome"] = _CHROMOSOMES.get_indexer(named.categories.map(chromosome_name))[named.codes]
+    found["chromosome"] = _CHROMOSOMES.get_indexer(named.categories.map(chromosome_name))[
+        named.codes
+    ]
     faulty = (found["start"] > found["end"]) | (found["start"] < 0) | np.isinf(numbers).any(axis=1)
     for row in np.flatnonzero(faulty | (found["end"] >= _CHROMOSOME_STEP))[:1]:
         raise MudpathError(

@@ -88,6 +88,7 @@ def _numbers(rows: pa.Table, role: str, pattern: str, padding: str = " ") -> np.
         is_plain = np.asarray(pc.ascii_is_decimal(trimmed), dtype=bool)
         numbers[is_plain] = trimmed.filter(is_plain).cast(pa.float64())
         others = pc.dictionary_encode(text.filter(~is_plain)).combine_chunks()
-        found = pc.struct_field(pc.extract_regex(others.dictionary, pattern), "number")
+        ungrouped = pc.replace_substring_regex(others.dictionary, r"[,\x{a0}](\d\d\d)", r"\1")
+        found = pc.struct_field(pc.extract_regex(ungrouped, pattern), "number")
         numbers[~is_plain] = found.cast(pa.float64()).fill_null(-1).take(others.indices)
     return np.where(numbers < 2**31, numbers, -1).astype(np.int64)

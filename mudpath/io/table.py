@@ -119,9 +119,9 @@ class Table(ABC):
             f"{self.name} has no {what}.{advice} Its columns are: {examples(self.columns, 40)}."
         )
 
-    def transposed(self) -> "Table":
-        """A small table of text that has its records in columns."""
-        first, *others = self.content
+    def transposed(self, first: int) -> "Table":
+        """A small table of text that has its records in columns, and their fields in `first`."""
+        others = [column for column in self.content if column != first]
         header, *records = self.strings(first, *others)
         rows = ([self.columns[c], *record] for c, record in zip(others, records, strict=True))
         return FrameTable(self.name, pd.DataFrame(rows, columns=["sample", *header]))

@@ -19,10 +19,8 @@ from mudpath.io.choices import Choices
 from mudpath.io.columns import key
 from mudpath.io.effects import EFFECTS, severity_of
 from mudpath.io.files import File
-from mudpath.io.maf import PLACEHOLDERS, tumour_of_file
 from mudpath.io.table import FrameTable, Table, as_damage
-from mudpath.io.tumours import is_barcode, is_normal
-from mudpath.wording import examples
+from mudpath.io.vcf_samples import find_normals, normals_of, tumour_names
 
 _SNPEFF_FIELDS = (
     "Allele|Annotation|Annotation_Impact|Gene_Name|Gene_ID|Feature_Type|Feature_ID|"
@@ -38,17 +36,15 @@ _FIELDS = {
     "Protein_position": ("proteinposition", "aaposaalength"),
 }
 _SITE = ["Chromosome", "Start_Position", "Reference_Allele", "Tumor_Seq_Allele2", "FILTER"]
-_NORMAL_NAME = re.compile(r"(?i:normal|germline|blood|buffy|pbmc)|[\d_.-]N\d?$|^N[_.-]?\d+$")
-_TUMOUR_NAME = re.compile(r"(?i:tumou?r)|[\d_.-]T\d?$")
 _STATUS = {"0": "Wildtype", "1": "Germline", "3": "LOH"}
 _BUILD_OF_LENGTH = {"249250621": "GRCh37", "248956422": "GRCh38", "247249719": "GRCh36"}
-_OWN_SHARE = 0.1
 
 _severity = lru_cache(maxsize=4096)(severity_of)
 
 
 def is_vcf(file: File) -> bool:
-    return re.match(rb'(\xef\xbb\xbf)?\s*"?##fileformat=VCF|BCF\x02', file.start(40)) is not None
+    start = file.start(80).replace(b"\0", b"")  # In any encoding.
+    return re.match(rb"\W*##fileformat=VCF|BCF\x02", start) is not None
 
 
 @dataclass
@@ -73,9 +69,11 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     # htslib wants a descriptor. The copy has passed the limits, and may come from an archive.
     with TemporaryFile() as copy, as_damage(file, "VCF"):
-        with file.open() as stream:
-            stream.read(3 * file.start(3).startswith(b"\xef\xbb\xbf"))
-            shutil.copyfileobj(stream, copy)
+        if file.start(3) == b"BCF":
+            with file.open() as stream:
+                shutil.copyfileobj(stream, copy)
+        else:
+            copy.writelines(f"{text}\n".encode() for line in file.lines() if (text := line.strip()))
         copy.seek(0)
         vcf = cyvcf2.VCF(os.dup(copy.fileno()))
         try:
@@ -83,9 +81,9 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
             variants = _read_variants(vcf, file.name, impact_column)
         finally:
             vcf.close()
-    normals = _normals(file, header, samples, variants.carriers, choices)
-    names = _tumour_names(file, header, samples, normals, choices)
-    calls = _calls(file.name, variants, names, normals)
+    normals = find_normals(file, header, samples, variants.carriers, choices)
+    names = tumour_names(file, header, samples, normals, choices)
+    calls = _calls(file.name, variants, names, {t: normals_of(t, samples, normals) for t in names})
     length = re.search(r"##contig=<ID=(?:chr)?1,.*?length=(\d+)", header)
     build = _BUILD_OF_LENGTH.get(length[1], "") if length else ""
     table = FrameTable(file.name, calls.assign(NCBI_Build=build))
@@ -194,84 +192,12 @@ def _carriers(genotypes: np.ndarray | None, index: int, samples: int) -> list[tu
     return [(sample, has[sample]) for sample in np.flatnonzero(has).tolist()]
 
 
-def _normals(
-    file: File, header: str, samples: list[str], carriers: pd.DataFrame, choices: Choices
-) -> list[int]:
-    """The samples that are no tumours: as chosen, as the file says, or as its genotypes show."""
-    if chosen := choices.values.get("normal"):
-        by_place = dict(zip(("first", "last"), samples[:1] + samples[-1:], strict=False))
-        names = {by_place.get(name, name) for name in chosen}
-        if not names.intersection(samples):
-            raise MudpathError(f"{file.name} has no sample {chosen[0]!r}: {examples(samples)}.")
-    elif choices.get("tumours") == "columns":
-        return []
-    else:
-        names = set(re.findall(r"(?m)^##(?:normal_sample=|PEDIGREE=.*Original=)([^,>\n]+)", header))
-        if tumours := re.findall(r"(?m)^##tumor_sample=(.+)", header):
-            names |= {*samples} - {*tumours} if {*tumours} <= {*samples} else set()
-        names = names.intersection(samples) or {
-            name
-            for name in samples
-            if (is_normal(name) if is_barcode(name) else _NORMAL_NAME.search(name))
-        }
-        if not names and len(samples) == 2:
-            names = _normal_of_two(file, samples, carriers, choices)
-        elif len(names) == len(samples) and "NORMAL" not in names:
-            names = set()  # N1, N2 and so on are then just how the tumours are called.
-    normals = [place for place, name in enumerate(samples) if name in names]
-    reason = "a normal sample; its variants are germline"
-    file.log.record(file.name, "tumour", (samples[n] for n in normals), "dropped", reason)
-    if normals:
-        file.log.remark("Took a VCF's normal samples for germline; inputs.tsv names them.")
-    return normals
-
-
-def _normal_of_two(
-    file: File, samples: list[str], carriers: pd.DataFrame, choices: Choices
-) -> set[str]:
-    """Two tumours each have variants of their own. A normal has none, or only shared ones."""
-    if sum(map(bool, map(_TUMOUR_NAME.search, samples))) == 1:
-        return {name for name in samples if not _TUMOUR_NAME.search(name)}
-    called = carriers[carriers["has"] == 1]
-    first, second = (set(called.loc[called["sample"] == n, "variant"]) for n in (0, 1))
-    if all(len(a - b) > _OWN_SHARE * len(a) for a, b in ((first, second), (second, first))):
-        return set()
-    if bool(first) != bool(second):
-        return {samples[bool(first)]}
-    raise MudpathError(
-        f"{file.name} does not say whether {samples[0]} or {samples[1]} is a normal sample. Add "
-        f"{choices.option('normal')} (or first, or last), or {choices.option('tumours', 'columns')}"
-        " if both are tumours."
-    )
-
-
-def _tumour_names(
-    file: File, header: str, samples: list[str], normals: list[int], choices: Choices
-) -> dict[int, str]:
-    names = {place: name for place, name in enumerate(samples or [""]) if place not in normals}
-    if not names:
-        raise MudpathError(f"{file.name} has only normal samples: {examples(samples)}.")
-    if len(names) == 1:
-        ((place, name),) = names.items()
-        stated = re.search(
-            rf"##SAMPLE=<ID={re.escape(name)},.*?(?:NAME|SampleName)=([^,>]+)", header
-        )
-        name = stated[1].strip('"') if stated and name in PLACEHOLDERS else name
-        if not name or name in PLACEHOLDERS or choices.get("tumours") == "files":
-            name = tumour_of_file(file.name)
-            file.log.record(file.name, "tumour", [name], "renamed", "after its file")
-            file.log.remark("A VCF that does not name its tumour is called after its file.")
-        names[place] = name
-    return names
-
-
 def _calls(
-    source: str, variants: _Variants, names: dict[int, str], normals: list[int]
+    source: str, variants: _Variants, names: dict[int, str], normals: dict[int, list[int]]
 ) -> pd.DataFrame:
+    """`names` and `normals` are those of each tumour, by its place among the samples."""
     carriers, statuses = variants.carriers, np.array(variants.statuses, dtype=object)
     is_called = carriers["has"] == 1
-    in_normal = carriers.loc[is_called & carriers["sample"].isin(normals), "variant"].to_numpy()
-    statuses[in_normal[statuses[in_normal] != "LOH"]] = "Germline"
     of_tumours = carriers[carriers["sample"].isin(names)]
     if len(names) > 1:
         if len(of_tumours) and not is_called.any():
@@ -285,5 +211,12 @@ def _calls(
     calls = calls.assign(
         Tumor_Sample_Barcode=calls["sample"].map(names), Mutation_Status=statuses[calls["variant"]]
     )
+    pairs = pd.DataFrame(
+        [(t, n) for t in normals for n in normals[t]], columns=["tumour", "sample"], dtype=np.int64
+    )
+    in_normal = pd.MultiIndex.from_frame(pairs.merge(carriers[is_called])[["variant", "tumour"]])
+    is_inherited = pd.MultiIndex.from_frame(calls[["variant", "sample"]]).isin(in_normal)
+    is_inherited &= ~calls["Mutation_Status"].isin(["LOH", "Wildtype"]).to_numpy()
+    calls.loc[is_inherited, "Mutation_Status"] = "Germline"
     calls = calls.merge(variants.annotations, on="variant")
     return calls.drop(columns=["variant", "sample", "has"], errors="ignore")

@@ -11,6 +11,7 @@ from typing import Any
 
 from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
+from mudpath.io.portal import companions
 from mudpath.options.collaboration import CollaborateOptions
 from mudpath.options.declaration import Input, Option, options_of
 from mudpath.options.models import FitOptions
@@ -79,9 +80,9 @@ def require_unchanged(job: Job) -> None:
 
 
 def files_of(source: str) -> list[Path]:
-    """The file itself, or the visible files of the folder."""
+    """The file itself and those that are read with it, or the visible files of the folder."""
     if Path(source).is_file():
-        return [Path(source)]
+        return [Path(source), *companions(Path(source))]
     if not Path(source).is_dir():
         raise MudpathError(f"{source} does not exist, or is neither a file nor a folder.")
     files = []

@@ -42,6 +42,13 @@ def test_codes_stay_text_and_rows_that_differ_give_no_value(save, reader):
     assert "left blank: drug" in summary(reader)
 
 
+@pytest.mark.parametrize("cell", [">89", "1.355", "1,355"])
+def test_a_doubtful_number_is_named_and_never_guessed(cell, save, reader):
+    found = reader.clinical(save([["sample", "n"], ["S1", cell], ["S2", 289], ["S3", 12]]), TUMOURS)
+    assert found["n"].tolist() == [cell, "289", "12"]
+    assert repr(cell) in summary(reader)
+
+
 def test_several_tables_add_columns_and_tumours(reader):
     first = pd.DataFrame({"sample": ["S1"], "age": [61], "stage": ["I"]})
     second = pd.DataFrame({"sample": ["S2", "S1"], "age": [47.5, 61], "stage": ["II", "IA"]})

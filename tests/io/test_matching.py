@@ -47,6 +47,7 @@ from tests.io.helpers import edges, logged, summary
         ("P04637", "TP53", "P04637"),
         *((name, name, name) for name in ("P2RY12", "P2RX7", "C4B_2", "RP11-34P13.7")),
         *((name.replace("-", "."), name, name) for name in ("HLA-DRB1", "NKX2-1", "HOXA-AS2")),
+        *((label, "CDKN2A", "CDKN2A") for label in ("CDKN2Ap16INK4A", "CDKN2Ap14ARF|0")),
         ("7SK", "7SK", "7SK"),
     ],
 )

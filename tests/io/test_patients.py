@@ -11,6 +11,7 @@ from mudpath.io.patients import patient_in_name
 from mudpath.io.reader import Reader
 from mudpath.io.shared_mutations import related_pairs
 from mudpath.options.cohort import AlterationOptions
+from mudpath.study.jobs import files_of
 from tests.io.helpers import HEADER
 
 
@@ -91,6 +92,9 @@ def test_a_study_folder_gives_its_cohort_and_its_patients(save, tmp_path):
     save("stable_id: s\ncase_list_ids: a\tb\tc\n", "s/case_lists/cases_sequenced.txt")
     save("SAMPLE_ID\tPATIENT_ID\na\tX\nb\tX\nc\tY\n", "s/data_clinical_sample.txt")
     assert cohort_of(tmp_path / "s").patients.to_dict() == {"a": "X", "c": "Y"}
+    assert list(cohort_of(tmp_path / "s/data_mutations.txt").tumours) == ["a"]
+    read = files_of(str(tmp_path / "s/data_mutations.txt"))  # A study watches both for changes.
+    assert [path.name for path in read] == ["data_mutations.txt", "data_clinical_sample.txt"]
 
 
 def test_shared_mutations_join_samples_and_teach_their_naming():

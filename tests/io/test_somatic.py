@@ -117,6 +117,7 @@ def test_a_file_is_one_tumour_only_if_nothing_contradicts_it(extra, cells, sign,
 
 def test_a_file_of_zero_bytes_is_a_tumour_without_mutations(save, reader):
     save([ANNOVAR, [1, 5, "exonic", "A", "stopgain"]], "in/P2.hg38_multianno.txt")
+    save("", "in/notes.txt")
     folder = save("", "in/P1.hg38_multianno.txt").parent
     assert list(reader.mutations(folder).tumours) == ["P1", "P2"]
 

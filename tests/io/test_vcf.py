@@ -38,7 +38,12 @@ def test_each_gene_gets_its_most_severe_transcript(save, reader):
     ]
     contig = "##contig=<ID=chr1,length=248956422>"
     text = vcf(["P1"], [("A", "T", "CSQ=" + ",".join(entries), "0/1")], contig)
-    for content in (text, text.replace("\n", "\r\n"), gzip.compress(text.encode())):
+    for content in (
+        text,
+        text.replace("\n", " \r\n\n"),
+        text.encode("utf-16"),
+        gzip.compress(text.encode()),
+    ):
         found = reader.mutations(save(content), impact_column="CADD")
         assert (calls(found), list(found.genes)) == ([("TP53", "P1", 2)], ["TP53"])
         wanted = ["position", "codon", "score", "build"]
@@ -80,6 +85,12 @@ def test_a_tumour_with_its_normal(samples, lines, columns, tumour, save):
     assert (calls(found), list(found.tumours)) == ([("KRAS", tumour, 1)], [tumour])
     inherited = Reader(columns=columns).mutations(path, keep_germline=True)
     assert list(inherited.genes) == ["BRCA2", "KRAS"]
+
+
+def test_each_of_many_tumours_has_its_own_normal(save, reader):
+    record = missense("KRAS", "0/1", "0/1", "0/1", "0/0")
+    found = reader.mutations(save(vcf(["A_T", "A_N", "B_T", "B_N"], [record])))
+    assert (calls(found), list(found.tumours)) == ([("KRAS", "B_T", 1)], ["A_T", "B_T"])
 
 
 def test_two_samples_that_are_not_described(save, reader):
