@@ -1,7 +1,5 @@
 """Each value's place in its gene's distribution. `interface.smoothing` explains the boxes."""
 
-from typing import Any
-
 import numpy as np
 
 from mudpath.backends.cpu.compilation import compiled, inlined
@@ -19,34 +17,44 @@ def smoothed_levels(
         highest = max(highest, int(coordinate))
     moments = np.zeros((highest + 2, TERMS))
     coefficients = np.empty((highest + 2, TERMS))
+    tumours = coordinates.shape[1]
+    boxes, places = np.empty(tumours, np.uint32), np.empty((4, tumours))
+    inner_terms = np.empty((tumours, 8))
     for gene in range(len(coordinates)):
-        highest = 0
-        for tumour in range(coordinates.shape[1]):
-            box, inner, outer = _terms(coordinates[gene, tumour])
-            highest = max(highest, box)
-            for part in range(4):
-                at = box * TERMS + 8 * part
-                store(moments, at, load(moments, at) + splat(outer[part]) * inner)
-        _transfer(moments[: highest + 2], transfers, coefficients)
-        for tumour in range(coordinates.shape[1]):
-            box, inner, outer = _terms(coordinates[gene, tumour])
-            factors = load(coefficients, box * TERMS)
+        highest = _place(coordinates[gene], boxes, places)
+        for tumour in range(tumours):
+            inner, t = load(HORNER, 0), places[0, tumour]
+            for power in range(1, 8):
+                inner = inner * t + load(HORNER, 8 * power)
+            store(inner_terms, 8 * tumour, inner)
+            at = boxes[tumour] * TERMS
+            store(moments, at, load(moments, at) + inner)
             for part in range(1, 4):
-                factors = factors + splat(outer[part]) * load(coefficients, box * TERMS + 8 * part)
-            levels[gene, tumour] = int(total(factors * inner) * scale + 0.5)
+                added = places[part, tumour] * inner
+                store(moments, at + 8 * part, load(moments, at + 8 * part) + added)
+        _transfer(moments[: highest + 2], transfers, coefficients)
+        for tumour in range(tumours):
+            at = boxes[tumour] * TERMS
+            factors = load(coefficients, at)
+            for part in range(1, 4):
+                factors += places[part, tumour] * load(coefficients, at + 8 * part)
+            levels[gene, tumour] = int(total(factors * load(inner_terms, 8 * tumour)) * scale + 0.5)
 
 
 @inlined
-def _terms(coordinate: float) -> tuple[int, Any, tuple[float, float, float, float]]:
-    """The box, T_0(t) to T_7(t) as lanes, and T_0 to T_3 of T_8(t)."""
-    box = int(coordinate)
-    t = 2 * (coordinate - box) - 1
-    inner = load(HORNER, 0)
-    for power in range(1, 8):
-        inner = inner * splat(t) + load(HORNER, 8 * power)
-    for _ in range(3):
-        t = 2 * t * t - 1
-    return box, inner, (1.0, t, 2 * t * t - 1, (4 * t * t - 3) * t)
+def _place(coordinates: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> int:
+    """Each value's box, its t there, and T_1 to T_3 of T_8(t). Returns the highest box."""
+    highest = 0
+    for tumour in range(len(coordinates)):
+        box = int(coordinates[tumour])
+        highest = max(highest, box)
+        boxes[tumour], t = box, 2 * (coordinates[tumour] - box) - 1
+        places[0, tumour] = t
+        for _ in range(3):
+            t = 2 * t * t - 1
+        places[1, tumour], places[2, tumour] = t, 2 * t * t - 1
+        places[3, tumour] = (4 * t * t - 3) * t
+    return highest
 
 
 @compiled

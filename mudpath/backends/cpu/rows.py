@@ -126,19 +126,26 @@ def transpose_tile(typing: Any, source: Any, corner: Any, target: Any, new_corne
     return types.void(source, pair, target, pair), generate
 
 
-@cache
-def sorting_network(doublings: int) -> np.ndarray:
-    """(comparisons, 2) rows: Batcher's odd-even merge sort of 2**doublings rows.
+def sorting_networks(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(comparisons, 2) rows to put in order, and for each of `sizes` the start and end of the
+    comparisons that sort so many rows, if those with rows past the last are left out."""
+    # Four networks for each doubling, so that few comparisons are left out.
+    step = 2 ** np.maximum(np.log2(np.maximum(sizes, 1)).astype(int) - 2, 0)
+    rounded, which = np.unique(-(-sizes // step) * step, return_inverse=True)
+    networks = [_merge_exchange(size) for size in rounded.tolist()]
+    ends = np.cumsum([0, *map(len, networks)])
+    return np.concatenate(networks), np.column_stack([ends[which], ends[which + 1]])
 
-    It starts with the networks of all smaller sizes, so it works on nearby rows for as long as it
-    can. Leaving out the comparisons with rows past the last sorts any smaller number.
-    """
-    if doublings == 0:
-        return np.empty((0, 2), np.uint32)
-    half = sorting_network(doublings - 1)
-    size = 2**doublings
-    stages = [np.column_stack([np.arange(size // 2), np.arange(size // 2, size)])]
-    for distance in (2**power for power in range(doublings - 2, -1, -1)):
-        upper = np.flatnonzero(np.arange(size - distance) & distance)
-        stages.append(np.column_stack([upper, upper + distance]))
-    return np.concatenate([half, half + size // 2, *stages]).astype(np.uint32)
+
+@cache
+def _merge_exchange(size: int) -> np.ndarray:
+    """Batcher's network. It compares the same rows whatever they hold, in long runs of comparisons
+    that do not wait for each other."""
+    stages, rows = [np.empty((0, 2), np.uint32)], np.arange(size, dtype=np.uint32)
+    strides = [2**power for power in range((size - 1).bit_length())][::-1] if size else []
+    for stride in strides:
+        merges = [(stride, reach - stride) for reach in strides if reach > stride]
+        for start, distance in [(0, stride), *merges]:
+            upper = rows[(rows & stride == start) & (rows + distance < size)]
+            stages.append(np.column_stack([upper, upper + distance]))
+    return np.concatenate(stages)

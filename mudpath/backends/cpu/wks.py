@@ -14,7 +14,7 @@ from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
 from mudpath.backends.cpu.genes_above import count_genes_above, counting
 from mudpath.backends.cpu.lanes import to_bits, where
-from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_network
+from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_networks
 from mudpath.backends.interface.permutations import (
     BELOW_ANCHOR,
     PEAK,
@@ -55,10 +55,7 @@ class HostWks:
         self._scales = np.ones((2 if nodes.any() else 1, _whole_tiles(genes)))
         self._scales[1:, :genes] += imputation.draw
         members = np.diff(problem.member_start)
-        doublings = np.ceil(np.log2(np.maximum(members * (nodes == 0), 1))).astype(int)
-        self._network = sorting_network(int(doublings.max()))
-        lengths = [len(sorting_network(count)) for count in range(doublings.max() + 1)]
-        self._comparisons = np.array(lengths)[doublings]
+        self._network, self._comparisons = sorting_networks(members * (nodes == 0))
         self._of_thread = threading.local()
 
     def tails(self, permutations: range) -> np.ndarray:
@@ -164,7 +161,8 @@ def _tails(
                 put(outside, member, others + share * (all_imputed - row(plain, member)))
                 put(lower, member, unlisted + row(lower, member))
         else:
-            _sort(score, members.above, count, network[: comparisons[pathway]])
+            first, end = comparisons[pathway, 0], comparisons[pathway, 1]
+            _sort(score, members.above, count, network[first:end])
             for member in range(count - 1, -1, -1):
                 put(lower, member, rest)
                 put(outside, member, each(row(members.above, member)) - (member + 1))
