@@ -7,7 +7,7 @@ from pathlib import Path
 import mudpath
 from bench.harness import Setting
 
-_GENES = 19_875
+GENES = 19_875
 # Tumours, pathways and median burden. `paper` is BRCA with KEGG, and LUAD with C2.CP.
 _MUTATION_SIZES = {"small": (36, 197, 48), "paper": (248, 197, 48), "large": (2480, 197, 48)}
 _ACTIVITY_SIZES = {"small": (36, 1329, 50), "paper": (427, 1329, 240), "large": (4270, 1329, 240)}
@@ -66,7 +66,7 @@ def activity_cohort(setting: Setting) -> Cohort:
 def _simulated(setting: Setting, job: str, tumours: int, pathways: int, burden: int) -> Cohort:
     folder = setting.scratch / f"{job}-{setting.size}"
     folder.mkdir()
-    simulation = mudpath.simulate(tumours=tumours, genes=_GENES, pathways=pathways, burden=burden)
+    simulation = mudpath.simulate(tumours=tumours, genes=GENES, pathways=pathways, burden=burden)
     files = {}
     for name, write in simulation.files().items():
         files[Path(name).stem] = folder / name

@@ -1,6 +1,8 @@
 """Every command as users meet it: from Python, from a shell, and on the very first call."""
 
+import json
 import os
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ import pandas as pd
 import mudpath
 from bench.cohorts import activity_cohort, mutation_cohort
 from bench.harness import Row, Setting, best_time, time_command, time_mudpath
+from mudpath.backends.interface import Backend
 from mudpath.io.reader import Reader
 
 Job = tuple[str, str, dict[str, object]]
@@ -29,6 +32,23 @@ def run(setting: Setting) -> Iterator[Row]:
             yield Row(job, f"{name}, shell", seconds, peak_mb=peak)
             call = partial(getattr(mudpath, command), **options, backend=backend)
             yield Row(job, f"{name}, Python", best_time(call, repeats)[0])
+        yield _study(setting, backend)
+
+
+def _study(setting: Setting, backend: Backend) -> Row:
+    """Two copies of the cohort, each with `fit` on cancer genes."""
+    cohort, study = activity_cohort(setting), setting.scratch / "study.toml"
+    quoted = {name: json.dumps(str(path.resolve())) for name, path in cohort.files.items()}
+    files = ", ".join(f"{name} = {quoted[name]}" for name in ("expression", "mutations", "cnv"))
+    study.write_text(
+        f"collections.sets = {quoted['pathways']}\npredictors.cancer = {quoted['cancer_genes']}\n"
+        + "".join(f"cohorts.{name} = {{ {files} }}\n" for name in "AB")
+    )
+    shutil.rmtree(setting.scratch / "run", ignore_errors=True)  # Or its jobs would be skipped.
+    seconds, peak = time_command("run", {"study": study}, setting, backend, repeats=1)
+    return Row(
+        f"`run`: twice {cohort.label}", f"mudpath {backend.name}, shell", seconds, None, peak
+    )
 
 
 def _start_up(setting: Setting) -> Iterator[Row]:

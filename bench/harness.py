@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from mudpath.backends import GpuUnavailable, get_backend
 from mudpath.backends.interface import Backend
+from mudpath.machine import checked_gpu
 
 Value = TypeVar("Value")
 
@@ -23,6 +24,7 @@ _POSITIONAL = {
     "score": "expression",
     "predict": "model",
     "contrast": "model",
+    "run": "study",
 }
 
 # A child's peak starts at its parent's size, so a small process stands between us and it.
@@ -50,7 +52,7 @@ class Setting:
     def backends(self) -> list[Backend]:
         found = [get_backend("numpy", self.threads)]
         with suppress(GpuUnavailable):
-            found.append(get_backend("cuda", self.threads))
+            found.append(checked_gpu(self.threads))
         return found
 
 
@@ -97,11 +99,16 @@ def time_command(
     report: bool = False,
 ) -> tuple[float, float]:
     """Seconds and peak MB of a command, given the keywords of its Python function."""
-    positional = _POSITIONAL.get(command)
-    arguments = [] if report else ["--no-report"]
+    common = {"backend": backend.name, "threads": setting.threads, "out": setting.scratch / command}
+    arguments = command_line(
+        command, {**options, **common} | ({} if report else {"no_report": True})
+    )
+    return time_mudpath(*arguments, repeats=repeats)
+
+
+def command_line(command: str, options: Mapping[str, object]) -> list[object]:
+    arguments: list[object] = [command]
     for name, value in options.items():
-        flag = [] if name == positional else [f"--{name.replace('_', '-')}"]
+        flag = [] if name == _POSITIONAL.get(command) else [f"--{name.replace('_', '-')}"]
         arguments += flag + ([] if value is True else value if isinstance(value, list) else [value])
-    arguments += ["--backend", backend.name, "--threads", setting.threads]
-    arguments += ["--out", setting.scratch / command]
-    return time_mudpath(command, *arguments, repeats=repeats)
+    return arguments
