@@ -39,7 +39,9 @@ class Luad:
         self.cnv = matrix("tcga/LUAD/cnv.tsv.gz").reindex(genes).dropna()
 
     def fit(self, scores: pd.DataFrame, **options: Any) -> FitResult:
-        return mudpath.fit(scores=scores, mutations=self.mutations, cnv=self.cnv, **options)
+        """As in the paper, a mutation in one tumour is a predictor."""
+        options |= {"mutations": self.mutations, "cnv": self.cnv, "min_tumours": 1}
+        return mudpath.fit(scores=scores, **options)
 
     def shuffled(self, seed: int, every: int = 1) -> dict[str, float]:
         """Every so-manyth pathway, with its scores dealt to the tumours anew."""
@@ -72,7 +74,7 @@ def main(data: Annotated[Path, typer.Argument(help="The folder of real data.")])
     means = pd.DataFrame({name: pd.DataFrame(splits).mean() for name, splits in coverage.items()})
     for table in (
         pathways,
-        fitted.drivers.set_index("rank")[["gene", "alteration", "weight"]].head(10),
+        fitted.predictors.nlargest(10, "weight").set_index("gene")[["alteration", "weight"]],
         shuffles,
         means.rename_axis("coverage"),
     ):

@@ -10,13 +10,15 @@ import pandas as pd
 from mudpath.api.public import public
 from mudpath.api.result import Presented
 from mudpath.data import COPY_NUMBER, Pathway
+from mudpath.data.kinds import FEATURE, FUSION
 from mudpath.data.log import InputLog
 from mudpath.io.cohort import read_cohort, reader_for
 from mudpath.io.model_file import FILE_NAME, write_model
 from mudpath.io.output import Writer, write_table
 from mudpath.io.reader import Reader
 from mudpath.machine import Machine
-from mudpath.models.design import Design, build_design
+from mudpath.models.baseline import with_covariates
+from mudpath.models.design import Design, GeneLists, build_design
 from mudpath.models.fit import fit_models
 from mudpath.models.fit_result import Fit
 from mudpath.models.folds import draw_folds, given_folds
@@ -51,16 +53,19 @@ class FitResult(Presented, Fit):
 
 @public(FitOptions)
 def fit(options: FitOptions) -> FitResult:
-    """Fit one cross-validated lasso per pathway, and rank pathways and driver genes by them.
+    """Fit one cross-validated lasso per pathway, and find the alterations that move activity.
 
     Activity is scored from `expression` and `pathways`, as by `score`, or given as `scores`.
-    Predictors are the `mutations` and `cnv` of the `cancer_genes`, or of all genes. The method is
-    Frost and Amos's (2018), doi:10.1186/s12859-018-2476-8.
+    Predictors are the `mutations`, `cnv` and `fusions` of the `cancer_genes`, or of all genes, and
+    any `features`. The models are Frost and Amos's (2018), doi:10.1186/s12859-018-2476-8. Each is
+    set against a baseline of mutation burden, copy-number amplitude and the `covariates`, which
+    the test of each alteration also allows for.
 
     Returns
     -------
     FitResult
-        With the tables `models`, `coefficients` and `drivers`, and the `model` for `predict`.
+        With the tables `drivers`, `effects`, `models`, `coefficients` and `predictors`, and the
+        `model` for `predict`.
 
     Examples
     --------
@@ -92,14 +97,20 @@ class CohortFits:
         self._machine = machine = Machine(options)
         with machine.timed("read"):
             self._reader = reader = reader_for(options)
-            self._cohort = cohort = read_cohort(
+            cohort = read_cohort(
                 reader,
                 options,
                 expression=options.expression,
                 scores=options.scores,
                 mutations=options.mutations,
-                matrices={COPY_NUMBER: options.cnv},
+                matrices={
+                    COPY_NUMBER: options.cnv,
+                    FUSION: options.fusions,
+                    FEATURE: options.features,
+                },
             )
+            cohort, self._covariates = with_covariates(cohort, options.covariates)
+            self._cohort = cohort
             if options.fold_file is None:
                 size = len(cohort.tumours)
                 self._folds = draw_folds(size, options.folds, options.repeats, options.seed)
@@ -112,6 +123,9 @@ class CohortFits:
                 self._known = reader.gene_list(
                     options.known_drivers, role="known drivers", cancer_type=options.cancer_type
                 )
+            self._panel = None
+            if options.panel is not None:
+                self._panel = reader.gene_list(options.panel, role="panel")
             self._scorer = None
             if cohort.expression is not None:
                 self._scorer = Scorer(cohort.expression, options, reader.log)
@@ -167,9 +181,11 @@ class CohortFits:
             return reader.gene_list(options.cancer_genes, role="cancer genes")
 
     def _design(self, options: FitOptions, reader: Reader) -> Design:
-        listed = self._cancer_genes(options, reader)
+        lists = GeneLists(self._cancer_genes(options, reader), self._known, self._panel)
         with self._machine.timed("predictors"):
-            return build_design(self._cohort, self._folds, listed, self._known, options, reader.log)
+            return build_design(
+                self._cohort, self._covariates, self._folds, lists, options, reader.log
+            )
 
     def _scores(self, options: FitOptions, pathways: list[Pathway], reader: Reader) -> Scores:
         if self._scorer:

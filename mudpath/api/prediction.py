@@ -5,6 +5,7 @@ import os
 from mudpath.api.public import public
 from mudpath.api.result import Presented
 from mudpath.data import COPY_NUMBER, Cohort
+from mudpath.data.kinds import FEATURE, FUSION
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.cohort import read_cohort, reader_for
@@ -19,7 +20,7 @@ from mudpath.models.model import Model
 from mudpath.models.predict import Prediction, predict_activity
 from mudpath.options.models import ContrastOptions, NewTumourOptions, PredictOptions
 from mudpath.report.content import Page
-from mudpath.report.models.summary import contrast_summary, predict_summary
+from mudpath.report.models.prediction_summaries import contrast_summary, predict_summary
 from mudpath.report.summary import Summary
 
 
@@ -51,13 +52,13 @@ class ContrastResult(Presented, Contrast):
 def predict(options: PredictOptions) -> PredictResult:
     """Predict each pathway's activity in one tumour or many, with an interval at `level`.
 
-    `model` may also be the result of `fit`. A predictor that was not assayed is held at its
-    training mean, which lowers `measured` and widens the interval.
+    `model` may also be the result of `fit`. A predictor or covariate that is not given is held at
+    its training mean, which lowers `measured` and `r2_expected`, and widens the interval.
 
     Returns
     -------
     PredictResult
-        With the tables `predictions` and `deviations`.
+        With the tables `predictions`, `deviations` and `tumours`.
 
     Examples
     --------
@@ -77,8 +78,9 @@ def predict(options: PredictOptions) -> PredictResult:
 def contrast(options: ContrastOptions) -> ContrastResult:
     """Compare the predicted activity of each pathway `between` two of the `subtypes`.
 
-    The model and the tumours are given as to `predict`. Each difference of means comes with a
-    two-sided rank-sum p, and is split exactly into the contributions of the model's predictors.
+    The model and the tumours are given as to `predict`. Each difference of means comes with an
+    interval and a p that allow for the model's error, and is split exactly into the contributions
+    of the model's predictors.
 
     Returns
     -------
@@ -106,13 +108,13 @@ def _read(reader: Reader, options: NewTumourOptions) -> tuple[Cohort, Assay]:
         reader,
         options,
         mutations=options.mutations,
-        matrices={COPY_NUMBER: options.cnv},
+        matrices={COPY_NUMBER: options.cnv, FUSION: options.fusions, FEATURE: options.features},
         subtypes=contrast.subtypes if contrast else None,
         subtype_column=contrast.subtype_column if contrast else None,
         independent=contrast is not None,
     )
     panel = None if options.panel is None else reader.gene_list(options.panel, role="panel")
-    return cohort, assay(model, cohort, panel)
+    return cohort, assay(model, cohort, panel, options.panel_covers)
 
 
 def _model(source: object, log: InputLog) -> Model:

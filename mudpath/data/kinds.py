@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 MUTATION, COPY_NUMBER = "mutation", "cnv"
 AMPLIFICATION, DELETION, FUSION, FEATURE = "amplification", "deletion", "fusion", "feature"
+COVARIATE = "covariate"
+"""No alteration, but it stands among them in a model's terms."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,10 @@ KINDS = {
     DELETION: Kind("deep deletion", "#0072b2", is_event=True, participle="deleted"),
     FUSION: Kind("fusion", "#cc79a7", is_event=True, participle="fused"),
     FEATURE: Kind("level", "#56b4e9", is_event=False),
+    COVARIATE: Kind("covariate", "#8a9299", is_event=False),
 }
 """By the name that tables have in their column `alteration`."""
 
 
 def alteration_name(gene: str, kind: str) -> str:
-    return f"{gene} {KINDS[kind].noun}"
+    return gene if kind == COVARIATE else f"{gene} {KINDS[kind].noun}"

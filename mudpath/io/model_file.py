@@ -12,30 +12,35 @@ import pandas as pd
 
 from mudpath.data import COPY_NUMBER, MUTATION
 from mudpath.data.copy_number import SCALES, Scale
+from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.io.archive import Archive, Contents, require, texts
-from mudpath.models.model import Model
+from mudpath.models.model import Model, Typical
+from mudpath.stats.covariates import Covariate
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "model.mudpath"
 
 _ARCHIVE = Archive("model", "fit", FORMAT, most_bytes=4 * 2**30)
+_KINDS = (MUTATION, COPY_NUMBER, FUSION, FEATURE, COVARIATE)
 _TEXT = {"pathways": ("pathway", "name"), "predictors": ("gene", "alteration"), "terms": ()}
 _NUMBERS = {
     "pathways": {
-        **dict.fromkeys(("r2_pred", "q", "lambda", "mean", "sd", "ols_sd"), "<f8"),
+        **dict.fromkeys(("r2_pred", "q", "q_gain", "lambda", "mean", "sd", "ols_sd"), "<f8"),
         **dict.fromkeys(("n_predictors", "ols_df"), "<i4"),
     },
     "predictors": {"mean": "<f8", "sd": "<f8", "rare": "?"},
     "terms": {"predictor": "<i4", "lasso": "<f8", "ols": "<f8"},
 }
 _ARRAYS = {"factors": "<f4", "levels": "<f8", "half_widths": "<f8"}
-_MAY_BE_MISSING = {"pathways/q", "pathways/ols_sd", "terms/ols"}
+_MAY_BE_MISSING = {"pathways/q", "pathways/q_gain", "pathways/ols_sd", "terms/ols"}
 
 
 def write_model(model: Model, path: Path) -> None:
     header = {
         "tumours": model.tumours,
         "copy_number": asdict(model.scale) if model.scale else None,
+        "covariates": [asdict(covariate) for covariate in model.covariates],
+        "typical": model.typical and {k: v.tolist() for k, v in asdict(model.typical).items()},
         "twins": model.twins,
         "synonyms": model.synonyms,
         **{f"{t}/{c}": getattr(model, t)[c].tolist() for t in _TEXT for c in _TEXT[t]},
@@ -54,11 +59,15 @@ def read_model(path: Path) -> Model:
 
 
 def _array(archive: Contents, name: str, dtype: str) -> np.ndarray:
+    if archive.header["format"] == 1 and name == "pathways/q_gain":
+        return np.full(len(archive.header["pathways/pathway"]), np.nan)
     return archive.array(name, dtype, name in _MAY_BE_MISSING)
 
 
 def _model(archive: Contents) -> Model:
     header = archive.header
+    if header["format"] == 1:
+        header = header | {"covariates": [], "typical": None}
     tables = {
         table: pd.DataFrame(
             {column: texts(header[f"{table}/{column}"]) for column in _TEXT[table]}
@@ -79,7 +88,19 @@ def _model(archive: Contents) -> Model:
         twins={gene: texts(others) for gene, others in header["twins"].items()},
         synonyms={gene: texts(others) for gene, others in header["synonyms"].items()},
         scale=Scale(scale["kind"], float(scale["spread"])) if scale else None,
+        covariates=tuple(
+            Covariate(texts([covariate["name"]])[0], tuple(texts(covariate["levels"])))
+            for covariate in header["covariates"]
+        ),
+        typical=None if header["typical"] is None else _typical(header["typical"]),
     )
+
+
+def _typical(stored: dict[str, list[float]]) -> Typical:
+    mean, covariance = (np.array(stored[part], float) for part in ("mean", "covariance"))
+    require(mean.shape == (3,) and covariance.shape == (3, 3), "the size of typical")
+    require(np.isfinite(covariance + mean).all(), "typical")
+    return Typical(mean, covariance)
 
 
 def _checked(model: Model) -> Model:
@@ -88,7 +109,11 @@ def _checked(model: Model) -> Model:
     require(2 <= model.tumours < 2**31, "the number of tumours")
     require(len(pathways) and pathways["pathway"].is_unique, "the list of pathways")
     require((pathways["sd"] > 0).all() and (predictors["sd"] > 0).all(), "a standard deviation")
-    require(predictors["alteration"].isin([MUTATION, COPY_NUMBER]).all(), "an alteration")
+    require(predictors["alteration"].isin(_KINDS).all(), "an alteration")
+    coded = [term for covariate in model.covariates for term in covariate.terms]
+    require(predictors["gene"][model.is_kind(COVARIATE)].tolist() == coded, "the covariates")
+    for covariate in model.covariates:
+        require(len(set(map(str.casefold, covariate.levels))) == len(covariate.levels), "a level")
     counts = pathways["n_predictors"]
     require(counts.min() >= 0 and counts.sum() == len(terms), "the number of terms")
     require(terms["predictor"].between(0, len(predictors) - 1).all(), "a term's predictor")

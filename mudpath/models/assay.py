@@ -7,13 +7,25 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mudpath.data import COPY_NUMBER, MUTATION, Cohort, Mutations
+from mudpath.data import COPY_NUMBER, KINDS, MUTATION, Cohort, Mutations
 from mudpath.data.cohort import GeneNames
+from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
+from mudpath.models.accuracy import Gaps, expected_r2, gaps_of
 from mudpath.models.copy_number import require_scale
+from mudpath.models.likeness import unlike_training
 from mudpath.models.model import Model
+from mudpath.stats.covariates import column_named, design
 from mudpath.wording import counted, examples
+
+_OPTION_OF_KIND = {
+    MUTATION: "--mutations",
+    COPY_NUMBER: "--cnv",
+    FUSION: "--fusions",
+    FEATURE: "--features",
+}
+_ENOUGH_CALLS, _ENOUGH_UNSEEN, _UNSEEN_SHARE, _TIMES_TOO_MANY = 30, 10, 0.2, 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +43,21 @@ class Assay:
     def deviations(self) -> np.ndarray:
         """From the training mean, at which a predictor that was not assayed is held."""
         return np.where(self.missing, 0, self.values - self.model.predictors[["mean"]].to_numpy())
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        return gaps_of(self.model, self.missing, "lasso")
+
+    @cached_property
+    def r2_expected(self) -> np.ndarray:
+        """(pathways, tumours) the accuracy to expect from what was assayed."""
+        return expected_r2(self.model, self.gaps)[:, self.gaps.pattern_of]
+
+    @cached_property
+    def likeness(self) -> pd.DataFrame:
+        """By tumour: its `distance` from the training cohort, and if it is `unlike_training`."""
+        distance, is_unlike = unlike_training(self.model, self.values)
+        return pd.DataFrame({"distance": distance, "unlike_training": is_unlike}, self.tumours)
 
     def activity(self, fit: str = "lasso") -> np.ndarray:
         """(pathways, tumours), by the coefficients of `fit`: lasso or ols."""
@@ -50,43 +77,70 @@ class Assay:
         return sparse.csr_array((model.coefficients(fit), cells), shape=shape)
 
 
-def assay(model: Model, cohort: Cohort, panel: pd.Index | None) -> Assay:
-    """Only the genes of `panel`, if there is one, were assayed."""
-    tumours, mutations, log = cohort.tumours, cohort.mutations, cohort.log
-    copy_number = cohort.alterations.matrices.get(COPY_NUMBER)
-    values = np.full((len(model.predictors), len(tumours)), np.nan)
-    names = _names(cohort.gene_names, model)
-    _require_same_naming(names["name"], mutations.genes, "mutations")
+def assay(model: Model, cohort: Cohort, panel: pd.Index | None, panel_covers: str) -> Assay:
+    """Only the genes of `panel`, if there is one, were sequenced; or, if it covers "all", assayed
+    in any way."""
+    log, names = cohort.log, _names(cohort.gene_names, model)
+    values = np.full((len(model.predictors), len(cohort.tumours)), np.nan)
     if panel is not None:
-        _require_same_naming(names["name"], panel, "panel")
-        _log_panel(log, panel, mutations, copy_number, names)
-
-    sequenced = panel if panel is not None else mutations.genes if mutations.is_matrix else None
-    mutated = _mutated(log, names[names["alteration"] == MUTATION], mutations, sequenced)
-    values[mutated.index] = mutated.to_numpy()
-    if copy_number is not None and model.scale is None:
-        log.tell("The model was fitted without copy number, so --cnv is not used.")
-    elif copy_number is not None and model.scale is not None:
-        _require_same_naming(names["name"], copy_number.index, "copy number")
-        require_scale(model.scale, copy_number, log)
-        wanted = names[names["alteration"] == COPY_NUMBER]
-        copies = _copies(log, wanted, copy_number.reindex(columns=tumours), panel)
-        values[copies.index] = copies.to_numpy()
-
-    result = Assay(model, tumours, values)
+        _require_same_naming(names.loc[names["alteration"] != FEATURE, "name"], panel, "panel")
+    for kind in cohort.alterations.kinds:
+        wanted = names[names["alteration"] == kind]
+        if wanted.empty:
+            log.tell(
+                f"No model has a term for {KINDS[kind].noun}: {_OPTION_OF_KIND[kind]} is unused."
+            )
+            continue
+        limited = kind == MUTATION or (panel_covers == "all" and kind != FEATURE)
+        found = _of_kind(model, cohort, kind, wanted, panel if limited else None)
+        values[found.index] = found.to_numpy(float)
+    values[model.is_kind(COVARIATE)] = _covariates(model, cohort)
+    result = Assay(model, cohort.tumours, values)
     _log_unassayed(log, result)
     return result
+
+
+def _of_kind(
+    model: Model, cohort: Cohort, kind: str, names: pd.DataFrame, panel: pd.Index | None
+) -> pd.DataFrame:
+    """The predictors of one kind that were assayed x tumours."""
+    alterations, log = cohort.alterations, cohort.log
+    given = alterations.genes(kind)
+    if kind != FEATURE:
+        _require_same_naming(names["name"], given, KINDS[kind].noun + "s" * KINDS[kind].is_event)
+    if panel is not None:
+        names = _on_panel(names, panel, given, kind, log)
+    found = names[names["name"].isin(given)]
+    _log_other_names(
+        log, found if KINDS[kind].is_event else found.drop_duplicates("predictor"), kind
+    )
+    row, genes = pd.factorize(found["name"])
+    values = pd.DataFrame(alterations.values(kind, pd.Index(genes))[row], dtype=float)
+    by_predictor = values.groupby(found["predictor"].to_numpy())
+    if kind == COPY_NUMBER and model.scale is not None:
+        require_scale(model.scale, alterations.matrices[kind], log)
+    if not KINDS[kind].is_event:
+        return by_predictor.first()  # Each from its best name.
+    if kind == MUTATION and panel is None:
+        if cohort.mutations.is_matrix:
+            return by_predictor.max()
+        _require_exome(model, cohort.mutations, found["predictor"].unique())
+        log.tell("Genes without a call count as not mutated; --panel limits them.")
+    return by_predictor.max().reindex(names["predictor"].unique(), fill_value=0.0)
 
 
 def _names(gene_names: GeneNames, model: Model) -> pd.DataFrame:
     """The names under which each predictor may be found, the best first."""
     rows = []
     for predictor, (own, alteration) in enumerate(model.predictors[["gene", "alteration"]].values):
-        for gene in [own, *(model.twins.get(own, []) if alteration == COPY_NUMBER else [])]:
-            for name in [gene, *model.synonyms.get(gene, [])]:
-                rows.append((predictor, alteration, own, gene, name))
+        if alteration == FEATURE:
+            rows.append((predictor, alteration, own, own, own))
+        elif alteration != COVARIATE:
+            for gene in [own, *(model.twins.get(own, []) if alteration == COPY_NUMBER else [])]:
+                for name in [gene, *model.synonyms.get(gene, [])]:
+                    rows.append((predictor, alteration, own, gene, name))
     names = pd.DataFrame(rows, columns=["predictor", "alteration", "own", "gene", "name"])
-    is_gene = names["name"] == names["gene"]
+    is_gene = (names["name"] == names["gene"]) & (names["alteration"] != FEATURE)
     names.loc[is_gene, "name"] = gene_names.names_of(names.loc[is_gene, "gene"])
     return names.astype({"predictor": int})
 
@@ -106,32 +160,58 @@ def _styles(genes: pd.Index) -> np.ndarray:
     return np.array([1 - entrez - ensembl, entrez, ensembl])
 
 
-def _mutated(
-    log: InputLog, names: pd.DataFrame, mutations: Mutations, sequenced: pd.Index | None
+def _on_panel(
+    names: pd.DataFrame, panel: pd.Index, given: pd.Index, kind: str, log: InputLog
 ) -> pd.DataFrame:
-    """The mutation predictors that were assayed x tumours."""
-    if sequenced is not None:
-        names = names[names["predictor"].isin(names["predictor"][names["name"].isin(sequenced)])]
-    else:
-        log.tell("Genes without a call count as not mutated; --panel limits them.")
-    found = names[names["name"].isin(mutations.genes)]
-    _log_other_names(log, found, MUTATION)
-    row, genes = pd.factorize(found["name"])
-    indicators = mutations.indicators(pd.Index(genes), mutations.tumours)[row]
-    mutated = pd.DataFrame(indicators).groupby(found["predictor"].to_numpy()).any()
-    return mutated.reindex(names["predictor"].unique(), fill_value=False)
+    is_on_panel = names["gene"].isin(names["gene"][names["name"].isin(panel)])
+    ignored = given.intersection(pd.Index(names["name"][~is_on_panel]))
+    log.record(kind, "gene", ignored, "dropped", "has data but is not on the panel")
+    if len(ignored):
+        genes = counted(len(ignored), "gene")
+        log.tell(f"Ignored the {KINDS[kind].noun} data of {genes} outside the panel.")
+    return names[is_on_panel]
 
 
-def _copies(
-    log: InputLog, names: pd.DataFrame, copy_number: pd.DataFrame, panel: pd.Index | None
-) -> pd.DataFrame:
-    """The copy-number predictors that were assayed x tumours, each from its best name."""
-    found = names[names["name"].isin(copy_number.index)]
-    if panel is not None:
-        on_panel = names["gene"][names["name"].isin(panel)]
-        found = found[found["gene"].isin(on_panel)]
-    _log_other_names(log, found.drop_duplicates("predictor"), COPY_NUMBER)
-    return copy_number.loc[found["name"]].groupby(found["predictor"].to_numpy()).first()
+def _require_exome(model: Model, mutations: Mutations, seen: np.ndarray) -> None:
+    """Refuse calls that keep to a few genes, while the model's other genes have none at all.
+
+    Genes called in one tumour only show how much is still unseen (Good and Turing). In an exome
+    they are many, even if it is of another cancer.
+    """
+    tumours_of_gene = mutations.calls[["gene", "tumour"]].drop_duplicates()["gene"].value_counts()
+    rates = model.predictors["mean"][model.is_kind(MUTATION)]
+    unseen, calls = rates.drop(seen), tumours_of_gene.sum()
+    share = unseen.sum() / rates.sum()
+    if calls < _ENOUGH_CALLS or len(unseen) < _ENOUGH_UNSEEN or share < _UNSEEN_SHARE:
+        return
+    if share > _TIMES_TOO_MANY * (1 + (tumours_of_gene == 1).sum()) / calls:
+        missed = model.predictors["gene"][unseen.sort_values(ascending=False).index]
+        raise MudpathError(
+            f"The mutations look like those of a gene panel: {calls:,} in "
+            f"{counted(len(mutations.tumours), 'tumour')} fall in only "
+            f"{counted((tumours_of_gene > 0).sum(), 'gene')}, and none in {len(unseen):,} of the "
+            f"model's genes ({examples(missed)}), which would all count as not mutated. List the "
+            "genes that were sequenced with --panel."
+        )
+
+
+def _covariates(model: Model, cohort: Cohort) -> np.ndarray:
+    """(the covariates' terms, tumours)"""
+    for covariate in model.covariates:
+        name = column_named(cohort.clinical, covariate.name)
+        if name is None:
+            cohort.log.tell(f"The model uses {covariate.name}, which --clinical could give.")
+        elif covariate.levels:
+            column = cohort.clinical[name].dropna()
+            strange = column[covariate.level_of(column) < 0]
+            reason = f"has a {covariate.name} that the model does not know"
+            cohort.log.record(COVARIATE, "tumour", strange.index, "not assayed", reason)
+            if len(strange):
+                cohort.log.tell(
+                    f"{covariate.name} counts as missing in {counted(len(strange), 'tumour')}: the "
+                    f"model knows {examples(covariate.levels)}, not {examples(strange.unique())}."
+                )
+    return design(model.covariates, cohort.clinical).to_numpy().T
 
 
 def _log_other_names(log: InputLog, found: pd.DataFrame, alteration: str) -> None:
@@ -140,28 +220,13 @@ def _log_other_names(log: InputLog, found: pd.DataFrame, alteration: str) -> Non
         log.record(alteration, "gene", [name], "renamed", reason)
 
 
-def _log_panel(
-    log: InputLog,
-    panel: pd.Index,
-    mutations: Mutations,
-    copy_number: pd.DataFrame | None,
-    names: pd.DataFrame,
-) -> None:
-    on_panel = names["gene"].isin(names["gene"][names["name"].isin(panel)])
-    given = mutations.genes if copy_number is None else mutations.genes.union(copy_number.index)
-    ignored = given.intersection(pd.Index(names["name"][~on_panel]))
-    log.record("panel", "gene", ignored, "dropped", "has data but is not on the panel")
-    if len(ignored):
-        log.tell(f"Ignored the data of {counted(len(ignored), 'gene')} outside the panel.")
-
-
 def _log_unassayed(log: InputLog, result: Assay) -> None:
     predictors = result.model.predictors
     unassayed = result.missing.all(axis=1)
     if len(predictors) and unassayed.all():
         raise MudpathError(
             f"None of the model's {len(predictors):,} predictors "
-            f"({examples(predictors['gene'])}) was assayed. Check --cnv and --panel; if "
+            f"({examples(predictors['gene'])}) was assayed. Check the inputs and --panel; if "
             "genes are named differently, give --gene-table."
         )
     for alteration, genes in predictors[unassayed].groupby("alteration")["gene"]:

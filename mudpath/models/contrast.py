@@ -5,6 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from mudpath.data import COPY_NUMBER, Cohort
 from mudpath.data.gaps import fill_gaps, measured_tumours
@@ -12,6 +13,7 @@ from mudpath.data.log import InputLog
 from mudpath.data.result import Result
 from mudpath.errors import MudpathError
 from mudpath.models.assay import Assay
+from mudpath.models.intervals import leverage
 from mudpath.options.models import ContrastOptions
 from mudpath.stats.rank_sum import rank_sum_tails
 from mudpath.stats.significance import SIGNIFICANT, benjamini_hochberg
@@ -50,6 +52,7 @@ class Contrast(Result):
 
     @property
     def between(self) -> tuple[str, str]:
+        assert self.options.between is not None
         return self.options.between
 
     @property
@@ -62,7 +65,7 @@ class Contrast(Result):
 
 def contrast_subtypes(everyone: Assay, cohort: Cohort, options: ContrastOptions) -> Contrast:
     labels, pair = cohort.subtypes, options.between
-    assert labels is not None
+    assert labels is not None and pair is not None
     _require_subtypes(labels, pair)
     assay = _comparable(everyone, labels.index[labels.isin(pair)], cohort.log)
     labels = labels[assay.tumours]
@@ -96,6 +99,8 @@ def _comparable(everyone: Assay, tumours: pd.Index, log: InputLog) -> Assay:
     values = values[:, tumours.get_indexer(kept)]
     filled = fill_gaps(copy_number[kept], COPY_NUMBER, "copy number", log)
     values[rows] = filled.reindex(genes).to_numpy()
+    means = pd.DataFrame(values).mean(axis=1).to_numpy()  # Of a covariate or feature with gaps.
+    values = np.where(np.isnan(values), means[:, None], values)
     return Assay(everyone.model, kept, values)
 
 
@@ -112,22 +117,53 @@ def _require_subtypes(labels: pd.Series, pair: tuple[str, str]) -> None:
 
 
 def _differences(assay: Assay, activity: np.ndarray, in_first: np.ndarray) -> pd.DataFrame:
-    """A row per pathway, the most significant first, indexed by its row of the model."""
-    pathways = assay.model.pathways
+    """A row per pathway, the most significant first, indexed by its row of the model.
+
+    A pathway differs only if the predictions do, and by more than the model may be wrong.
+    """
+    model, pathways = assay.model, assay.model.pathways
     mean_a, mean_b = activity[:, in_first].mean(axis=1), activity[:, ~in_first].mean(axis=1)
-    p = np.array([min(1, 2 * min(rank_sum_tails(row, in_first))) for row in activity], dtype=float)
+    difference, r2 = mean_a - mean_b, assay.r2_expected.mean(axis=1)
+    p_predicted = np.array([min(1.0, 2 * min(rank_sum_tails(row, in_first))) for row in activity])
+    error, df = (
+        _standard_error(assay, activity, in_first, r2),
+        min(model.tumours, len(in_first)) - 2,
+    )
+    p_measured = 2 * stdtr(df, -np.abs(difference) / error)
+    p = np.where(model.beyond_chance & (r2 > 0), np.maximum(p_predicted, p_measured), 1)
+    half_width = stdtrit(df, 1 - SIGNIFICANT / 2) * error
     table = pathways[["pathway", "name"]].assign(
         mean_a=mean_a,
         mean_b=mean_b,
-        difference=mean_a - mean_b,
-        effect=(mean_a - mean_b) / pathways["sd"],
+        difference=difference,
+        lower=difference - half_width,
+        upper=difference + half_width,
+        effect=difference / pathways["sd"],
         p=p,
         q=benjamini_hochberg(p),
+        p_predicted=p_predicted,
         r2_pred=pathways["r2_pred"],
-        well_predicted=assay.model.well_predicted,
+        r2_expected=r2,
+        well_predicted=model.well_predicted(r2),
+        beyond_baseline=model.beyond_baseline,
         measured=assay.measured().mean(axis=1),
     )
     return table.take(np.lexsort((-table["effect"].abs(), p)))
+
+
+def _standard_error(
+    assay: Assay, activity: np.ndarray, in_first: np.ndarray, r2: np.ndarray
+) -> np.ndarray:
+    """(pathways,) of the difference, as an estimate of that in measured activity.
+
+    Beside the predictions' own spread, each tumour has what the model does not explain. The
+    coefficients' errors are shared by a whole subtype, so no number of tumours averages them out.
+    """
+    groups = in_first, ~in_first
+    unexplained = np.square(assay.model.pathways["sd"].to_numpy()) * np.maximum(1 - r2, 1e-12)
+    variance = sum((activity[:, g].var(axis=1, ddof=1) + unexplained) / g.sum() for g in groups)
+    first, second = (assay.deviations[:, group].mean(axis=1, keepdims=True) for group in groups)
+    return np.sqrt(variance + unexplained * leverage(assay.model, first - second)[:, 0])
 
 
 def _contributions(assay: Assay, in_first: np.ndarray, order: np.ndarray) -> pd.DataFrame:

@@ -18,6 +18,8 @@ class Decided(scoring.Decided):
     predictors: int
     copy_number_scale: str | None
     null_fits: int
+    baseline: list[str]
+    """What it is made of."""
 
 
 @dataclass(frozen=True)
@@ -26,21 +28,26 @@ class FitFindings:
     """On whether any pathway is predicted better than by chance."""
     predictive: pd.DataFrame
     """The rows of `models` that explain something, and beyond chance if that was tested."""
+    leading: pd.DataFrame
+    """Those of them that beat the baseline, likewise; the largest gain first."""
     drivers: pd.DataFrame
-    """The rows of `drivers` that have weight; none unless some model is predictive."""
+    """The rows of `drivers` that passed their test."""
 
 
 @dataclass(repr=False, kw_only=True)
 class Fit(Result):
-    """One lasso model per pathway, and the drivers that the models point to."""
+    """One lasso model per pathway, and the alterations that move pathway activity."""
 
-    TABLES = ("models", "coefficients", "drivers", "known_drivers")
+    TABLES = ("models", "coefficients", "drivers", "effects", "predictors", "known_drivers")
 
     scores: pd.DataFrame
     """Pathways x tumours: the observed activity."""
     models: pd.DataFrame
     coefficients: pd.DataFrame
     drivers: pd.DataFrame
+    """Every alteration that was tested, the strongest evidence first."""
+    effects: pd.DataFrame
+    """The pathways that each driver moves, the most first."""
     known_drivers: pd.DataFrame | None
     """One row, the test of whether they rank high; None if none were given."""
     predictors: pd.DataFrame
@@ -60,6 +67,7 @@ class Fit(Result):
     def findings(self) -> FitFindings:
         models = self.models
         predictive = models[(models["r2_pred"] > 0) & ~(models["q"] > SIGNIFICANT)]
-        drivers = self.drivers[(self.drivers["weight"] > 0) & (not predictive.empty)]
+        leading = predictive[(predictive["r2_gain"] > 0) & ~(predictive["q_gain"] > SIGNIFICANT)]
+        leading = leading.sort_values("r2_gain", ascending=False, kind="stable")
         verdict = verdict_of(models["p"], models["q"], len(self.null_r2_pred))
-        return FitFindings(verdict, predictive, drivers)
+        return FitFindings(verdict, predictive, leading, self.drivers[self.drivers["driver"]])

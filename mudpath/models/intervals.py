@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import betainc, stdtrit
 
+from mudpath.models.accuracy import Gaps
 from mudpath.models.model import Model
 
 _LEVELS = np.array([0.5, 0.8, 0.9, 0.95, 0.99])
@@ -31,26 +32,29 @@ def summarise_errors(residuals: np.ndarray, r2_pred: np.ndarray) -> tuple[np.nda
     return levels, quantiles * np.sqrt(optimism)[:, None]
 
 
-def cv_half_widths(model: Model, missing: np.ndarray, level: float) -> np.ndarray:
-    """(pathways, tumours), given which of (predictors, tumours) were not assayed."""
-    complete = _at_level(model, level)
-    patterns, pattern_of = _distinct_columns(missing)
-    variance, weight = _unassayed(model, "lasso", patterns)
-    total, r2_pred, penalty = (model.pathways[[c]].to_numpy() for c in ("sd", "r2_pred", "lambda"))
-    total = np.square(total)
-    # A shrunken predictor also covaries with the residual, by lambda per standard deviation.
-    lost = np.minimum(variance + 2 * penalty * weight, np.maximum(variance, r2_pred * total))
-    error = total * np.maximum(1 - r2_pred, 1e-12)
-    return (complete[:, None] * np.sqrt(1 + lost / error))[:, pattern_of]
+def cv_half_widths(model: Model, gaps: Gaps, level: float) -> np.ndarray:
+    """(pathways, tumours), wider by what the lasso's terms in `gaps` would have explained."""
+    total, r2_pred = np.square(model.pathways[["sd"]].to_numpy()), model.pathways[["r2_pred"]]
+    lost = np.minimum(gaps.squares, np.maximum(gaps.variance, r2_pred.to_numpy() * total))
+    error = total * np.maximum(1 - r2_pred.to_numpy(), 1e-12)
+    return (_at_level(model, level)[:, None] * np.sqrt(1 + lost / error))[:, gaps.pattern_of]
 
 
-def ols_half_widths(
-    model: Model, deviations: np.ndarray, missing: np.ndarray, level: float
-) -> np.ndarray:
+def ols_half_widths(model: Model, deviations: np.ndarray, gaps: Gaps, level: float) -> np.ndarray:
     """(pathways, tumours) from (predictors, tumours); NaN where the refit left no residual."""
+    df, sd = (model.pathways[[column]].to_numpy() for column in ("ols_df", "ols_sd"))
+    variance = np.square(sd) * (1 + 1 / model.tumours + leverage(model, deviations))
+    return _student(np.maximum(df, 1), level) * np.sqrt(
+        variance + gaps.variance[:, gaps.pattern_of]
+    )
+
+
+def leverage(model: Model, deviations: np.ndarray) -> np.ndarray:
+    """(pathways, columns) the variance that the coefficients' errors give a prediction at these
+    `deviations` (predictors, columns) from the mean, in units of the residual variance."""
     standardised = deviations / model.predictors[["sd"]].to_numpy()
     predictor, fitted = model.terms["predictor"].to_numpy(), model.terms["ols"].notna().to_numpy()
-    df, sd = (model.pathways[[column]].to_numpy() for column in ("ols_df", "ols_sd"))
+    df = model.pathways["ols_df"].to_numpy()
     distance = np.empty((len(df), deviations.shape[1]))
     for row, (terms, factor) in enumerate(model.blocks()):
         correlated = model.correlated_terms[terms]
@@ -62,11 +66,8 @@ def ols_half_widths(
         distance[row] = (
             np.square(common).sum(axis=0) * (model.tumours - 1 - len(common))
             + np.square(rare).sum(axis=0) * (model.tumours - 1)
-        ) / max(df[row, 0], 1)
-    patterns, pattern_of = _distinct_columns(missing)
-    lost = _unassayed(model, "ols", patterns)[0][:, pattern_of]
-    variance = np.square(sd) * (1 + (1 + distance) / model.tumours) + lost
-    return _student(np.maximum(df, 1), level) * np.sqrt(variance)
+        ) / max(df[row], 1)
+    return distance / model.tumours
 
 
 def _at_level(model: Model, level: float) -> np.ndarray:
@@ -85,25 +86,3 @@ def _at_level(model: Model, level: float) -> np.ndarray:
 
 def _student(df: np.ndarray | int, level: np.ndarray | float) -> np.ndarray:
     return stdtrit(df, (1 + level) / 2)
-
-
-def _distinct_columns(missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    seen: dict[bytes, int] = {}
-    pattern_of = np.array([seen.setdefault(column.tobytes(), len(seen)) for column in missing.T])
-    return missing[:, np.unique(pattern_of, return_index=True)[1]], pattern_of
-
-
-def _unassayed(model: Model, fit: str, missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The training variance of the `missing` part of each prediction, and that part's weight."""
-    variance, weight = np.zeros((2, len(model.pathways), missing.shape[1]))
-    if not missing.any():
-        return variance, weight
-    predictor = model.terms["predictor"].to_numpy()
-    effect = model.coefficients(fit) * model.predictors["sd"].to_numpy()[predictor]
-    for row, (terms, factor) in enumerate(model.blocks()):
-        lost = effect[terms, None] * missing[predictor[terms]]
-        weight[row] = np.abs(lost).sum(axis=0)
-        correlated = model.correlated_terms[terms]
-        lost[correlated] = factor.T @ lost[correlated]
-        variance[row] = np.square(lost).sum(axis=0)
-    return variance, weight

@@ -8,9 +8,18 @@ import numpy as np
 import pandas as pd
 
 from mudpath.data.copy_number import Scale
+from mudpath.stats.covariates import Covariate
 from mudpath.stats.significance import SIGNIFICANT
 
 USEFUL_R2 = 0.1
+
+
+@dataclass(frozen=True)
+class Typical:
+    """The mean (3,) and covariance (3, 3) of the training tumours' `likeness.traits`."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,11 +29,12 @@ class Model:
     tumours: int
     """How many it was fitted on."""
     pathways: pd.DataFrame
-    """`pathway`, `name`, `r2_pred`, `q`, `lambda` and `n_predictors`; the scores' `mean` and `sd`;
-    the refit's `ols_sd` and `ols_df`."""
+    """`pathway`, `name`, `r2_pred`, `q`, `q_gain` and `lambda`; `n_predictors`, its number of
+    terms; the scores' `mean` and `sd`; the refit's `ols_sd` and `ols_df`."""
     predictors: pd.DataFrame
-    """Those that some pathway selected: `gene`, `alteration`, `mean`, `sd`, and `rare`, set when
-    so few tumours carry it that a correlation with it would describe them."""
+    """The covariates' terms, then those that some pathway selected: `gene`, `alteration`,
+    `mean`, `sd`, and `rare`, set when so few tumours carry it that a correlation with it would
+    describe them."""
     terms: pd.DataFrame
     """`predictor` (a row of `predictors`), `lasso` and `ols`, pathway after pathway."""
     factors: np.ndarray
@@ -39,6 +49,8 @@ class Model:
     """A gene's other names and identifiers, if the fit had a gene table."""
     scale: Scale | None
     """Of the copy number, if there was any."""
+    covariates: tuple[Covariate, ...] = ()
+    typical: Typical | None = None
 
     @cached_property
     def pathway_of_term(self) -> np.ndarray:
@@ -51,10 +63,22 @@ class Model:
         return ~rare & self.terms["ols"].notna().to_numpy()
 
     @cached_property
-    def well_predicted(self) -> np.ndarray:
-        """(pathways,) worth quoting: beyond chance, if that was tested, and by a useful margin."""
-        pathways = self.pathways
-        return ((pathways["r2_pred"] >= USEFUL_R2) & ~(pathways["q"] > SIGNIFICANT)).to_numpy()
+    def beyond_chance(self) -> np.ndarray:
+        """(pathways,) unless a test says otherwise."""
+        return ~(self.pathways["q"] > SIGNIFICANT).to_numpy()
+
+    @cached_property
+    def beyond_baseline(self) -> np.ndarray:
+        """(pathways,) whether its genes deserve any credit, unless a test says otherwise."""
+        return ~(self.pathways["q_gain"] > SIGNIFICANT).to_numpy()
+
+    def well_predicted(self, r2: np.ndarray) -> np.ndarray:
+        """Whether predictions of accuracy `r2` (pathways, ...) are worth quoting."""
+        return ((r2 >= USEFUL_R2).T & self.beyond_chance).T
+
+    def is_kind(self, kind: str) -> np.ndarray:
+        """(predictors,)"""
+        return (self.predictors["alteration"] == kind).to_numpy()
 
     def coefficients(self, fit: str) -> np.ndarray:
         """(terms,) of the `lasso` or `ols` fit; 0 for a term that least squares left out."""

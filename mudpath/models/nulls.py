@@ -7,7 +7,7 @@ import numpy as np
 from mudpath.randomness import generator
 from mudpath.stats.significance import SIGNIFICANT, benjamini_hochberg, permutation_p
 
-_FIRST_FITS = 1000
+FIRST_FITS = 1000
 _MOST_FITS_PER_PATHWAY = 20
 _CELLS_PER_BATCH = 2**23
 
@@ -28,8 +28,8 @@ def fit_nulls(
     order = generator(seed, "null pathways").permutation(pathways)
     shuffles = generator(seed, "null shuffles")
     batch = max(1, _CELLS_PER_BATCH // tumours)
-    most = max(_FIRST_FITS, _MOST_FITS_PER_PATHWAY * pathways)
-    wanted = _FIRST_FITS if count is None else count
+    most = max(FIRST_FITS, _MOST_FITS_PER_PATHWAY * pathways)
+    wanted = FIRST_FITS if count is None else count
     null = np.empty(0)
     while len(null) < wanted:
         pathway = order[np.arange(len(null), min(len(null) + batch, wanted)) % pathways]

@@ -1,4 +1,4 @@
-"""`predict`: new tumours' pathway activity from their mutations and copy number alone."""
+"""`predict`: new tumours' pathway activity from their alterations alone."""
 
 from dataclasses import dataclass
 from typing import TypedDict
@@ -6,15 +6,15 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from mudpath.data.kinds import KINDS, alteration_name
+from mudpath.data.kinds import COVARIATE, KINDS, alteration_name
 from mudpath.data.log import InputLog
 from mudpath.data.result import Result
 from mudpath.errors import MudpathError
+from mudpath.models.accuracy import gaps_of
 from mudpath.models.assay import Assay
 from mudpath.models.intervals import cv_half_widths, ols_half_widths
 from mudpath.options.models import PredictOptions
 
-MOSTLY_MEASURED = 0.5
 _FIT_OF_INTERVAL = {"cv": "lasso", "ols": "ols"}
 _PATHWAYS_PER_TUMOUR = 10
 _ALTERATIONS_PER_PATHWAY = 3
@@ -29,11 +29,13 @@ class Decided(TypedDict):
 class Prediction(Result):
     """Predicted activity with intervals, and what makes each tumour unusual."""
 
-    TABLES = ("predictions", "deviations")
+    TABLES = ("predictions", "deviations", "tumours")
 
     predictions: pd.DataFrame
     deviations: pd.DataFrame
     """Each tumour's well-predicted pathways that lie furthest from the training mean."""
+    tumours: pd.DataFrame
+    """How well each was assayed, and whether it is like the training cohort."""
     assay: Assay
     options: PredictOptions
     decided: Decided
@@ -56,8 +58,14 @@ class Prediction(Result):
 
     @property
     def findings(self) -> pd.DataFrame:
-        """The `deviations`, with their interval on the scale of `z` as `z_lower` and `z_upper`."""
+        """The `deviations`, with their interval on the scale of `z` as `z_lower` and `z_upper`.
+
+        The tumour with the most deviant pathway comes first, and those unlike the training cohort
+        last.
+        """
         rows = self.deviations
+        furthest = rows["z"].abs().groupby(rows["sample"]).transform("max")
+        rows = rows.take(np.lexsort((-furthest, rows["unlike_training"]))).reset_index(drop=True)
         spread = self.assay.model.pathways.set_index("pathway")["sd"][rows["pathway"]].to_numpy()
         return rows.assign(
             z_lower=(rows["lower"] - rows["training_mean"]) / spread,
@@ -69,13 +77,15 @@ def predict_activity(assay: Assay, options: PredictOptions, log: InputLog) -> Pr
     fit = _FIT_OF_INTERVAL[options.interval]
     activity, measured = assay.activity(fit), assay.measured(fit)
     if options.interval == "cv":
-        half_width = cv_half_widths(assay.model, assay.missing, options.level)
+        half_width = cv_half_widths(assay.model, assay.gaps, options.level)
     else:
-        half_width = ols_half_widths(assay.model, assay.deviations, assay.missing, options.level)
+        gaps = gaps_of(assay.model, assay.missing, fit)
+        half_width = ols_half_widths(assay.model, assay.deviations, gaps, options.level)
     predictions = _table(assay, activity, half_width, measured)
     return Prediction(
         predictions=predictions,
-        deviations=_deviations(assay, fit, predictions, activity, measured),
+        deviations=_deviations(assay, fit, predictions, activity),
+        tumours=_tumours(assay, measured),
         assay=assay,
         options=options,
         decided={"tumours": len(assay.tumours), "training_tumours": assay.model.tumours},
@@ -98,17 +108,30 @@ def _table(
         "upper": (activity + half_width).T.ravel(),
         "r2_pred": pathways["r2_pred"].to_numpy()[pathway],
         "measured": measured.T.ravel(),
+        "r2_expected": assay.r2_expected.T.ravel(),
+        "unlike_training": assay.likeness["unlike_training"].to_numpy()[tumour],
     }
     return pd.DataFrame(columns, copy=False)
 
 
+def _tumours(assay: Assay, measured: np.ndarray) -> pd.DataFrame:
+    has_terms = assay.model.pathways["n_predictors"].to_numpy() > 0
+    return (
+        assay.likeness.rename_axis("sample")
+        .reset_index()
+        .assign(
+            measured=measured[has_terms].mean(axis=0) if has_terms.any() else 1.0,
+            n_well_predicted=assay.model.well_predicted(assay.r2_expected).sum(axis=0),
+        )
+    )
+
+
 def _deviations(
-    assay: Assay, fit: str, predictions: pd.DataFrame, activity: np.ndarray, measured: np.ndarray
+    assay: Assay, fit: str, predictions: pd.DataFrame, activity: np.ndarray
 ) -> pd.DataFrame:
     pathways = assay.model.pathways
     z = (activity - pathways[["mean"]].to_numpy()) / pathways[["sd"]].to_numpy()
-    trusted = assay.model.well_predicted[:, None] & (measured >= MOSTLY_MEASURED)
-    distance = np.abs(z) * trusted
+    distance = np.abs(z) * assay.model.well_predicted(assay.r2_expected)
     furthest = np.argsort(-distance.T, axis=1, kind="stable")[:, :_PATHWAYS_PER_TUMOUR]
     tumour, place = np.nonzero(np.take_along_axis(distance.T, furthest, axis=1))
     pathway = furthest[tumour, place]
@@ -117,6 +140,7 @@ def _deviations(
     return table.astype({"sample": str, "pathway": str}).assign(
         training_mean=pathways["mean"].to_numpy()[pathway],
         z=z[pathway, tumour],
+        beyond_baseline=assay.model.beyond_baseline[pathway],
         alterations=pd.array(_causes(assay, fit, pathway, tumour), dtype=str),
     )
 
@@ -126,22 +150,31 @@ def _causes(assay: Assay, fit: str, pathways: np.ndarray, tumours: np.ndarray) -
     model = assay.model
     starts = np.cumsum([0, *model.pathways["n_predictors"]])
     predictor, coefficient = model.terms["predictor"].to_numpy(), model.coefficients(fit)
+    is_level = {term for c in model.covariates if c.levels for term in c.terms}
     states = [
-        (f"no {name}", name) if KINDS[kind].is_event else (f"low {name}", f"high {name}")
+        (f"not {name}", name)
+        if kind == COVARIATE and gene in is_level
+        else (f"no {name}", name)
+        if KINDS[kind].is_event
+        else (f"low {name}", f"high {name}")
         for gene, kind in model.predictors[["gene", "alteration"]].values
         for name in [alteration_name(gene, kind)]
     ]
-    causes = []
-    for pathway, tumour in zip(pathways, tumours, strict=True):
-        terms = slice(starts[pathway], starts[pathway + 1])
-        deviation = assay.deviations[predictor[terms], tumour]
-        part = coefficient[terms] * deviation
-        push = part * np.sign(part.sum())
-        strongest = np.argsort(-push, kind="stable")[:_ALTERATIONS_PER_PATHWAY]
-        causes.append(
-            ", ".join(
-                f"{states[predictor[terms][term]][int(deviation[term] > 0)]} ({part[term]:+.2g})"
-                for term in strongest[push[strongest] > 0]
+    causes = [""] * len(pathways)
+    for pathway in np.unique(pathways):
+        pairs = np.flatnonzero(pathways == pathway)
+        terms = np.arange(starts[pathway], starts[pathway + 1])
+        deviations = assay.deviations[np.ix_(predictor[terms], tumours[pairs])].T
+        parts = coefficient[terms] * deviations
+        push = parts * np.sign(parts.sum(axis=1, keepdims=True))
+        strongest = np.argsort(-push, axis=1, kind="stable")[:, :_ALTERATIONS_PER_PATHWAY]
+        columns = [
+            np.take_along_axis(a, strongest, 1).tolist() for a in (deviations > 0, parts, push)
+        ]
+        for pair, *row in zip(pairs, predictor[terms][strongest].tolist(), *columns, strict=True):
+            causes[pair] = ", ".join(
+                f"{states[own][is_high]} ({part:+.2g})"
+                for own, is_high, part, pushes in zip(*row, strict=True)
+                if pushes > 0
             )
-        )
     return causes

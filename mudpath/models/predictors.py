@@ -1,6 +1,7 @@
-"""The predictor matrix: a mutation indicator and a copy-number value per gene."""
+"""The predictor matrix: a row for each gene and kind of alteration."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,6 @@ import pandas as pd
 from mudpath.data import KINDS, MUTATION, Alterations
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.wording import examples
 
 CORRELATED_ABOVE = 0.95
 _CELLS_PER_BLOCK = 2**24
@@ -18,7 +18,7 @@ _CELLS_PER_BLOCK = 2**24
 
 @dataclass(frozen=True)
 class Predictors:
-    """Distinct, non-constant predictors: mutations first, then copy number, each by gene name."""
+    """Distinct, non-constant predictors: kind after kind, each by gene name."""
 
     tumours: pd.Index
     values: np.ndarray
@@ -45,11 +45,15 @@ class Predictors:
     def sd(self) -> np.ndarray:
         return self.values.std(axis=1)
 
-    def mutated_tumours(self, rows: np.ndarray) -> pd.api.extensions.ExtensionArray:
-        """Missing for copy number."""
-        is_mutation = self.table["alteration"].to_numpy()[rows] == MUTATION
-        counts = np.rint(self.mean[rows] * len(self.tumours))
-        return pd.array(np.where(is_mutation, counts, np.nan), dtype="Int64")
+    @cached_property
+    def carriers(self) -> np.ndarray:
+        """(predictors,) the tumours that have each event; NaN for a measurement."""
+        is_event = [KINDS[kind].is_event for kind in self.table["alteration"]]
+        return np.where(is_event, np.rint(self.mean * len(self.tumours)), np.nan)
+
+    def rows_of(self, kind: str) -> pd.Series:
+        """By gene, the row of `values` that stands for it."""
+        return self.members[self.members["alteration"] == kind].set_index("gene")["predictor"]
 
     def standardised(self, rows: np.ndarray | slice) -> np.ndarray:
         """(rows, tumours), each with mean 0 and variance 1 (divisor n)."""
@@ -97,43 +101,47 @@ class Predictors:
         return {kind: np.where(alteration == kind, gene, spelt_out) for kind in set(alteration)}
 
 
-def build_predictors(alterations: Alterations, genes: pd.Index | None, log: InputLog) -> Predictors:
-    """Predictors of `genes`, or of every gene. The alterations have no gaps."""
-    if genes is not None:
-        _require_listed_genes(genes, alterations.genes(), log)
+def build_predictors(
+    alterations: Alterations, allowed: Mapping[str, pd.Index], fewest: int, log: InputLog
+) -> Predictors:
+    """Of each kind, the `allowed` genes or all; an event needs `fewest` carriers.
+
+    The alterations have no gaps.
+    """
     tumours, rows, frames = alterations.tumours, [], []
     for alteration in alterations.kinds:
-        names = _chosen(alterations.genes(alteration), genes)
-        values = alterations.values(alteration, names)
-        varies = (values != values[:, :1]).any(axis=1)
-        log.record(alteration, "gene", names[~varies], "dropped", "the same in every tumour")
-        if not varies.any():
-            log.tell(f"No gene's {KINDS[alteration].noun} differs between tumours; it is not used.")
-        rows.append(values[varies])
-        frames.append(pd.DataFrame({"gene": names[varies], "alteration": alteration}))
+        names, noun = alterations.genes(alteration), KINDS[alteration].noun
+        names = names[names.isin(allowed.get(alteration, names))].sort_values()
+        values = _values(alterations, alteration, names)
+        kept = (values != values[:, :1]).any(axis=1)
+        log.record(alteration, "gene", names[~kept], "dropped", "the same in every tumour")
+        if not kept.any():
+            log.tell(f"No gene's {noun} differs between tumours; it is not used.")
+        elif KINDS[alteration].is_event:
+            is_rare = kept & (values.sum(axis=1) < fewest)
+            log.record(alteration, "gene", names[is_rare], "dropped", f"in under {fewest} tumours")
+            kept &= ~is_rare
+            if not kept.any():
+                log.tell(f"No {noun} is in {fewest} tumours or more (--min-tumours); none is used.")
+        rows.append(values[kept])
+        frames.append(pd.DataFrame({"gene": names[kept], "alteration": alteration}))
     members = pd.concat(frames, ignore_index=True)
     if members.empty:
         nouns = " or ".join(KINDS[kind].noun for kind in alterations.kinds)
+        often = f" and is in {fewest} or more (--min-tumours)" * (fewest > 1)
         raise MudpathError(
-            f"Every predictor is constant: no {'' if genes is None else 'listed '}gene's "
-            f"{nouns} differs between the {len(tumours)} tumours, "
-            "so there is nothing to fit. Check that the files hold the alterations."
+            f"Every predictor is constant: no {'listed ' * bool(allowed)}gene's {nouns} differs "
+            f"between the {len(tumours)} tumours{often}, so there is nothing to fit. Check that "
+            "the files hold the alterations."
         )
     return _merge_identical(np.concatenate(rows, dtype=float), members, tumours, log)
 
 
-def _chosen(available: pd.Index, genes: pd.Index | None) -> pd.Index:
-    return (available if genes is None else available[available.isin(genes)]).sort_values()
-
-
-def _require_listed_genes(genes: pd.Index, available: pd.Index, log: InputLog) -> None:
-    absent = genes[~genes.isin(available)]
-    if len(absent) == len(genes):
-        raise MudpathError(
-            f"None of the {len(genes):,} cancer genes ({examples(genes)}) is among the altered "
-            f"genes ({examples(available)}). If they are named differently, give --gene-table."
-        )
-    log.record("cancer genes", "gene", absent, "dropped", "has no mutation or copy number")
+def _values(alterations: Alterations, kind: str, genes: pd.Index) -> np.ndarray:
+    """Mutations stay booleans until the rare ones, which are most, have been dropped."""
+    if kind == MUTATION and alterations.mutations is not None:
+        return alterations.mutations.indicators(genes, alterations.tumours)
+    return alterations.values(kind, genes)
 
 
 def _merge_identical(

@@ -18,6 +18,8 @@ class Refit:
     """(selected,) two-sided, ignoring the selection; NaN too when no residual is left."""
     residual_sd: float
     residual_df: int
+    correlation: np.ndarray
+    """(selected, selected)"""
 
 
 def refit(standardised: np.ndarray, response: np.ndarray) -> Refit:
@@ -25,7 +27,8 @@ def refit(standardised: np.ndarray, response: np.ndarray) -> Refit:
     selected, tumours = standardised.shape
     residual = response - response.mean()
     coefficients, inflation = np.full((2, selected), np.nan)
-    kept, factor = independent_factor(standardised @ standardised.T / tumours, tumours - 1)
+    correlation = standardised @ standardised.T / tumours
+    kept, factor = independent_factor(correlation, tumours - 1)
     if len(kept):
         inverse = lapack.dtrtri(factor, lower=True)[0]
         design = standardised[kept]
@@ -36,7 +39,7 @@ def refit(standardised: np.ndarray, response: np.ndarray) -> Refit:
     sd = float(np.sqrt(residual @ residual / df)) if df else np.nan
     error = np.maximum(sd * np.sqrt(inflation / tumours), 1e-150)
     p = 2 * stdtr(max(df, 1), -np.abs(coefficients) / error)
-    return Refit(coefficients, np.maximum(p, 1e-300), sd, df)
+    return Refit(coefficients, np.maximum(p, 1e-300), sd, df, correlation)
 
 
 def independent_factor(correlation: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:

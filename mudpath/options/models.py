@@ -1,6 +1,7 @@
 """The options of `fit`, `predict` and `contrast`."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
@@ -8,7 +9,13 @@ from mudpath.errors import MudpathError
 from mudpath.options import cohort
 from mudpath.options.declaration import Input, Setting
 from mudpath.options.scoring import ScoringOptions
-from mudpath.options.sources import Labels, Names
+from mudpath.options.sources import Labels, Names, Source
+
+Fusions = Annotated[Source | None, Input("Gene fusions: a row for each, with its tumour.")]
+Features = Annotated[
+    Source | None, Input("Any further predictors, such as methylation: features x tumours.")
+]
+PanelCovers = Literal["mutations", "all"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,19 @@ class FitOptions(cohort.AlterationOptions, ScoringOptions):
     _: KW_ONLY
     scores: cohort.Scores = None
     cnv: cohort.CopyNumber = None
+    fusions: Fusions = None
+    features: Features = None
+    covariates: Annotated[
+        Sequence[str],
+        Setting("Columns of --clinical to allow for, such as purity,stage.", metavar="A,B"),
+    ] = ()
+    min_tumours: Annotated[
+        int, Setting("The fewest carriers of a mutation, fusion or region. The paper's is 1.", 1)
+    ] = 3
+    panel: Annotated[Names | None, Input("Train for an assay of only these genes.")] = None
+    panel_covers: Annotated[
+        PanelCovers, Setting("mutations: the assay also has all genes' copy number and fusions.")
+    ] = "all"
     cancer_genes: Annotated[
         Names | None, Input("Take predictors from these genes only.  [default: all genes]")
     ] = None
@@ -51,8 +71,9 @@ class FitOptions(cohort.AlterationOptions, ScoringOptions):
                 "Give either --expression and --pathways, to score the pathways' activity, or "
                 "--scores, if it is scored already."
             )
-        if self.mutations is None:
-            raise MudpathError("Give --mutations: a MAF, or a 0/1 matrix of genes x tumours.")
+        _require_alterations(self)
+        if self.covariates and self.clinical is None:
+            raise MudpathError("--covariates names columns of --clinical; give that table too.")
         if self.cancer_type is not None and self.known_drivers is None:
             raise MudpathError("--cancer-type picks rows of --known-drivers; give that table too.")
         if self.fold_file is not None and self.repeats != 1:
@@ -69,12 +90,21 @@ class NewTumourOptions(cohort.AlterationOptions):
         str | os.PathLike[str] | object,
         Input("model.mudpath, or the folder that fit wrote.", "MODEL"),
     ]
-    mutations: cohort.Mutations
+    mutations: cohort.OptionalMutations = None
     _: KW_ONLY
     cnv: cohort.CopyNumber = None
+    fusions: Fusions = None
+    features: Features = None
     panel: Annotated[
-        Names | None, Input("The genes that were assayed, if not the whole exome.")
+        Names | None, Input("The genes that were sequenced, if not the whole exome.")
     ] = None
+    panel_covers: Annotated[
+        PanelCovers, Setting("all: ignore copy number and fusions outside --panel too.")
+    ] = "mutations"
+
+    def check(self) -> None:
+        super().check()
+        _require_alterations(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,14 +133,23 @@ class ContrastOptions(NewTumourOptions):
 
     COMMAND = "contrast"
 
-    subtypes: cohort.Subtypes
+    subtypes: cohort.OptionalSubtypes = None
     between: Annotated[
-        tuple[str, str], Setting("The subtypes; differences are A - B.", metavar="A B")
-    ]
+        tuple[str, str] | None, Setting("The subtypes; differences are A - B.", metavar="A B")
+    ] = None
     _: KW_ONLY
     subtype_column: cohort.SubtypeColumn = None
 
     def check(self) -> None:
         super().check()
-        if len(self.between) != 2 or self.between[0] == self.between[1]:
+        if self.subtypes is None:
+            raise MudpathError("Give --subtypes: each tumour's subtype.")
+        if self.between is None or len(self.between) != 2 or self.between[0] == self.between[1]:
             raise MudpathError("--between takes two different subtypes, such as: LumA Basal.")
+
+
+def _require_alterations(options: FitOptions | NewTumourOptions) -> None:
+    if all(source is None for source in (options.mutations, options.cnv, options.features)):
+        raise MudpathError(
+            "Give --mutations (a MAF, or a 0/1 matrix of genes x tumours), --cnv or --features."
+        )

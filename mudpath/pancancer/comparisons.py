@@ -10,9 +10,11 @@ from mudpath.stats.significance import SIGNIFICANT
 
 KEYS = ["cohort", "collection", "predictors"]
 _CORRELATIONS = ["cohort", "measure", "within", "first", "second", "n", "spearman"]
+_OF_REGIONS = ("region", "direction", "cancer_genes")
 _CANDIDATES = [
-    *("cohort", "predictors", "gene", "alteration"),
-    *("collections", "worst_rank", "mean_weight", "mutated_tumours", "same_as", "correlated_with"),
+    *("cohort", "predictors", "gene", "alteration", "region", "direction", "collections"),
+    *("worst_q", "worst_rank", "mean_weight", "tumours", "mutated_tumours", "focal", "n_genes"),
+    *("cancer_genes", "same_as", "correlated_with"),
 ]
 
 
@@ -50,27 +52,45 @@ def _agreement(
 
 
 def candidates(drivers: pd.DataFrame, fits: pd.DataFrame, rank: int) -> pd.DataFrame:
-    """Alterations outside the cancer list that rank high in two collections or more.
+    """Drivers outside the cancer list that lead their kind in two collections or more.
 
-    `fits` is the table of `predictability`. Where no pathway beats chance, ranks are noise.
-    A mutation in one tumour only marks that tumour, and was never cross-validated.
+    `fits` is the table of `predictability`.
     """
     if "cancer_gene" not in drivers:
         return pd.DataFrame(columns=_CANDIDATES)
-    high = drivers[(drivers["rank"] <= rank) & (drivers["weight"] > 0)]
-    high = high[~high["cancer_gene"].fillna(True) & high["mutated_tumours"].ne(1).fillna(True)]
-    high = high.merge(fits.loc[fits["significant"].fillna(1) > 0, KEYS])
-    table = high.groupby(_CANDIDATES[:4], sort=False, as_index=False).agg(
-        count=("collection", "size"),
-        collections=("collection", ",".join),
-        worst_rank=("rank", "max"),
-        mean_weight=("weight", "mean"),
-        mutated_tumours=("mutated_tumours", "first"),
-        same_as=("same_as", "first"),
-        correlated_with=("correlated_with", "first"),
-    )
+    drivers = drivers.reindex(columns=[*dict.fromkeys([*drivers, *_CANDIDATES, "driver", "q"])])
+    place = drivers.groupby([*KEYS, "alteration"]).cumcount()
+    is_high = drivers["driver"].eq(True).fillna(False) & (place < rank)
+    is_high |= drivers["driver"].isna() & _high_by_weight(drivers, fits, rank)
+    high = drivers[is_high & ~drivers["cancer_gene"].fillna(True)]
+    high = high.assign(**{name: high[name].astype(object).fillna("") for name in _OF_REGIONS})
+    # An arm's heaviest gene changes with the collection.
+    is_arm = high["region"].ne("") & high["focal"].eq(False)
+    events = ["cohort", "predictors", high["gene"].mask(is_arm, "").rename("key")]
+    groups = high.groupby([*events, "alteration", "region", "direction"], sort=False)
+    summed = {
+        "count": ("collection", "size"),
+        "collections": ("collection", ",".join),
+        "worst_q": ("q", "max"),
+        "worst_rank": ("rank", "max"),
+        "mean_weight": ("weight", "mean"),
+    }
+    alike = {name: (name, "first") for name in ("gene", *_CANDIDATES[10:])}
+    table = groups.agg(**summed, **alike).reset_index()
     table = table.loc[table["count"] >= 2, _CANDIDATES]
-    return table.sort_values("mean_weight", ascending=False, kind="stable", ignore_index=True)
+    order = ["worst_q", "mean_weight"]
+    return table.sort_values(order, ascending=[True, False], kind="stable", ignore_index=True)
+
+
+def _high_by_weight(drivers: pd.DataFrame, fits: pd.DataFrame, rank: int) -> pd.Series:
+    """For the jobs that mudpath 0.1.0 stored, which have no test of their alterations.
+
+    Where no pathway beats chance, ranks are noise; a mutation in one tumour only marks it.
+    """
+    beyond_chance = pd.MultiIndex.from_frame(fits.loc[fits["significant"].fillna(1) > 0, KEYS])
+    is_high = (drivers["rank"] <= rank) & (drivers["weight"] > 0)
+    is_high &= drivers["mutated_tumours"].ne(1).fillna(True)
+    return is_high & pd.MultiIndex.from_frame(drivers[KEYS]).isin(beyond_chance)
 
 
 def clustered(matrix: pd.DataFrame) -> pd.DataFrame:

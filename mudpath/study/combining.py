@@ -22,6 +22,7 @@ from mudpath.wording import counted
 
 Parts = defaultdict[str, list[pd.DataFrame]]
 
+_FLAGS = ["driver", "focal", "cancer_gene", "known_driver"]
 # What the comparisons read, for the tables that no job has added to.
 _LEAST_COLUMNS: dict[str, dict[str, type]] = {
     "models": {"pathway": str, "r2_pred": float, "q": float},
@@ -102,7 +103,7 @@ def _stacked(parts: Parts, name: str, keys: list[str]) -> pd.DataFrame:
 def _fit_tables(parts: Parts, jobs: pd.DataFrame, candidate_rank: int) -> dict[str, Any]:
     tables = {name: _stacked(parts, name, KEYS) for name in TABLES_OF_JOBS[FIT]}
     models, drivers, known = tables["models"], tables["drivers"], tables["known_drivers"]
-    marks = drivers.columns.intersection(["cancer_gene", "known_driver"])  # Not all jobs have them.
+    marks = drivers.columns.intersection(_FLAGS)  # Not all jobs have them.
     drivers = drivers.astype(dict.fromkeys(marks, "boolean"))
     known = known.assign(q=known.groupby(KEYS[1:])["p"].transform(benjamini_hochberg))
     fits = comparisons.predictability(models, tables["nulls"])

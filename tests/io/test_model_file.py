@@ -14,6 +14,8 @@ from tests.models.small_cohort import draw, fit, fitted
 
 # Written by release 0.1.0 from a made-up cohort. Never write these files again.
 FORMAT_1 = Path(__file__).parent / "model_format_1"
+# Likewise, with every kind of predictor, covariates, and a tumour unlike the training cohort.
+FORMAT_2 = Path(__file__).parent / "model_format_2"
 
 
 def members(path):
@@ -21,8 +23,8 @@ def members(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def rewritten(folder, changes=(), compression=zipfile.ZIP_STORED):
-    contents = members(FORMAT_1 / "model.mudpath")
+def rewritten(folder, changes=(), compression=zipfile.ZIP_STORED, source=FORMAT_1):
+    contents = members(source / "model.mudpath")
     header = json.loads(contents["model.json"])
     for name, value in dict(changes).items():
         (header if name in header else contents)[name] = value
@@ -40,6 +42,35 @@ def test_format_1_gives_the_predictions_it_always_gave(interval):
     expected = pd.read_csv(FORMAT_1 / f"predictions_{interval}.tsv", sep="\t")
     ours = result.predictions[expected.columns].astype({"sample": str, "pathway": str})
     assert_frame_equal(ours, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("interval", ["cv", "ols"])
+def test_format_2_gives_the_predictions_it_always_gave(interval):
+    names = ("mutations", "cnv", "fusions", "features", "clinical")
+    inputs = {name: FORMAT_2 / f"{name}.tsv" for name in names}
+    result = mudpath.predict(FORMAT_2 / "model.mudpath", **inputs, interval=interval)
+    for table, name in (
+        (result.predictions, f"predictions_{interval}"),
+        (result.tumours, "tumours"),
+    ):
+        expected = pd.read_csv(FORMAT_2 / f"{name}.tsv", sep="\t")
+        ours = table[expected.columns].astype(expected.dtypes.to_dict())
+        assert_frame_equal(ours, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"covariates": []},
+        {"covariates": [{"name": 1, "levels": []}]},
+        {"typical": {"mean": [0], "covariance": [[1]]}},
+        {"typical": 1},
+        {"pathways/q_gain": None},
+    ],
+)
+def test_parts_of_format_2_that_do_not_fit_are_refused(tmp_path, changes):
+    with pytest.raises(mudpath.MudpathError, match="damaged"):
+        read_model(rewritten(tmp_path, changes, source=FORMAT_2))
 
 
 def test_the_file_predicts_as_the_fit_does_and_has_the_same_bytes_each_time(tmp_path):
@@ -62,7 +93,7 @@ def test_the_file_holds_nothing_of_one_tumour(tmp_path):
     cohort.scores["T0007"] += 10
     cohort.scores["T0008"] += 10
     cohort.mutations.loc[["PRIVATEA", "PRIVATEB"], "T0008"] = 1
-    result = fit(cohort)
+    result = fit(cohort, min_tumours=1)
     assert "PRIVATEB" in result.coefficients["same_as"].tolist()
     write_model(result.model, tmp_path / "model")
     contents = (tmp_path / "model").read_bytes()

@@ -26,7 +26,9 @@ def test_compares_the_predictions_of_two_subtypes():
         )
         assert row.difference == pytest.approx(a.mean() - b.mean())
         if a.is_unique:  # With heavy ties scipy only approximates.
-            assert np.log(row.p) == pytest.approx(np.log(stats.mannwhitneyu(a, b)[1]), 0.02, 0.02)
+            assert np.log(row.p_predicted) == pytest.approx(
+                np.log(stats.mannwhitneyu(a, b)[1]), 0.02, 0.02
+            )
     np.testing.assert_allclose(
         result.contrast["q"], stats.false_discovery_control(result.contrast["p"])
     )
@@ -42,6 +44,30 @@ def test_contributions_add_up_and_name_the_cause():
     assert "higher in B" in result.summary() and "KEAP1 mutated in 100%" in result.summary()
     swapped = contrast(between=("B", "A")).contrast.set_index("pathway")
     np.testing.assert_allclose(swapped["difference"][differences.index], -differences)
+
+
+def test_the_verdict_allows_for_the_models_error():
+    """Subtypes that differ only in a gene that a model picked by chance differ in prediction."""
+    terms = fitted().coefficients.query("pathway == 'CYCLE' and alteration == 'mutation'")
+    bystander = terms["gene"].iloc[-1]
+    assert bystander != "TP53"
+    twice = pd.concat([draw(tumours=1500, seed=2).mutations] * 2, axis=1)
+    twice.columns = [f"N{number}" for number in range(3000)]
+    twice.loc[bystander] = np.repeat([1, 0], 1500)
+    subtypes = twice.loc[bystander].map({1: "A", 0: "B"})
+    table = mudpath.contrast(fitted(), twice, subtypes, ("A", "B")).contrast.set_index("pathway")
+    row = table.loc["CYCLE"]
+    assert row["p_predicted"] < 1e-6 and row["p"] > 0.1 and row["lower"] < 0 < row["upper"]
+    assert table.loc["NOISE", "p"] == 1
+
+
+def test_the_interval_holds_the_measured_difference():
+    table = contrast().contrast.set_index("pathway")
+    means = NEW.scores.T.groupby(BY_KEAP1).mean()
+    assert (
+        (means.loc["A"] - means.loc["B"])[table.index].between(table["lower"], table["upper"]).all()
+    )
+    assert table.loc["REDOX", "upper"] < -1
 
 
 def test_lacking_copy_number_does_not_set_a_subtype_apart():

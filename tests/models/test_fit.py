@@ -20,7 +20,9 @@ def test_finds_the_causes_and_not_the_noise():
     models = result.models.set_index("pathway")
     assert models["q"].le(0.05).to_dict() == {p: p != "NOISE" for p in models.index}
     assert models["r2_pred"].is_monotonic_decreasing and len(result.null_r2_pred) == 99
-    assert set(result.drivers["gene"][:5]) == {"TP53", "KEAP1", "CAV1", "MYC", "KMT2C"}
+    assert set(result.drivers["gene"][:4]) == {"TP53", "KEAP1", "CAV1", "MYC"}
+    heaviest = result.predictors.nlargest(5, "weight")
+    assert set(heaviest["gene"]) == {"TP53", "KEAP1", "CAV1", "MYC", "KMT2C"}
     assert "higher with TP53 mutation" in result.summary()
 
 
@@ -29,7 +31,7 @@ def test_drivers_say_how_many_tumours_they_rest_on():
     assert drivers["cnv"].isna().all()
     expected = draw().mutations.sum(axis=1)[drivers["mutation"].index]
     assert drivers["mutation"].tolist() == expected.tolist()
-    assert f"TP53 mutation (in {expected['TP53']} tumours" in fitted().summary()
+    assert f"TP53 mutation: in {expected['TP53']} tumours" in fitted().summary()
 
 
 def test_too_few_null_fits_are_not_read_as_noise():
@@ -56,10 +58,11 @@ def test_refits_and_weights_follow_their_formulas():
         np.testing.assert_allclose(terms["ols_p"], expected.p)
         for gene, p in zip(terms["gene"], expected.p, strict=True):
             weights.setdefault(gene, []).append(-np.log(p) * max(r2_pred[pathway], 0) / 4)
-    drivers = result.drivers.set_index("gene")
+    drivers = result.predictors.query("n_pathways > 0").set_index("gene")
     assert drivers["weight"].to_dict() == pytest.approx({g: sum(w) for g, w in weights.items()})
     assert drivers["n_pathways"].to_dict() == {gene: len(w) for gene, w in weights.items()}
-    assert drivers["weight"].is_monotonic_decreasing
+    shown = result.drivers.query("n_pathways > 0").set_index("gene")["weight"]
+    assert shown.to_dict() == drivers["weight"][shown.index].to_dict()
 
 
 @pytest.mark.parametrize("block", [2**24, 1])
@@ -91,7 +94,7 @@ def test_a_maf_in_any_order_gives_the_matrixs_result():
         null_fits=99,
         threads=1,
     )
-    for table in ("models", "coefficients", "drivers"):
+    for table in ("models", "coefficients", "drivers", "effects"):
         assert_frame_equal(getattr(result, table), getattr(fitted(), table))
 
 
@@ -153,8 +156,8 @@ def test_a_fit_that_selects_nothing_says_so_and_still_predicts(tmp_path):
     noise = cohort.scores.loc["NOISE"]
     noise -= noise.groupby(cohort.mutations.loc["NF1"]).transform("mean")
     result = fit(cohort, scores=noise.to_frame().T, cnv=None, null_fits=19)
-    assert result.coefficients.empty and result.drivers.empty
-    assert "No pathway or driver stands out" in result.summary()
+    assert result.coefficients.empty and result.findings.drivers.empty
+    assert "No pathway is predicted better than by chance" in result.summary()
     result.save(tmp_path, report=False)
     predicted = mudpath.predict(tmp_path, cohort.mutations)
     np.testing.assert_allclose(predicted.predictions["activity"], 0, atol=1e-12)
@@ -220,7 +223,7 @@ FROM_EXPRESSION = {"scores": None, "expression": SMALL.cnv, "pathways": {"P": SM
         ({"cancer_type": "LUAD"}, "--known-drivers"),
         ({"scores": None}, "either --expression and --pathways"),
         ({"expression": SMALL.cnv}, "either --expression and --pathways"),
-        ({"mutations": None}, "Give --mutations"),
+        ({"mutations": None, "cnv": None}, "Give --mutations"),
         ({"folds": 1}, "--folds must be at least 2"),
         ({"folds": 2.5}, "--folds must be a whole number"),
         ({"null_fits": -1}, "--null-fits must be"),

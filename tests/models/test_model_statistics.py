@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 from scipy.stats.mstats import hdquantiles
 
-from mudpath.models.drivers import known_driver_enrichment
 from mudpath.models.folds import draw_folds
 from mudpath.models.intervals import summarise_errors
 from mudpath.models.nulls import fit_nulls, p_values
 from mudpath.models.refit import refit
+from mudpath.models.weights import known_driver_enrichment
 from mudpath.stats.rank_sum import rank_sum_tails
 from tests.reference.least_squares import LeastSquares
 

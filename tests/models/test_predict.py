@@ -52,7 +52,7 @@ def test_ols_is_the_refit_with_its_classical_interval(rare, tolerance):
     if rare:
         training.mutations.loc["NF1"] = 1 * (np.arange(80) < 2)
         training.scores += 3 * training.mutations.loc["NF1"]
-    model = fit(training)
+    model = fit(training, min_tumours=1)
     assert model.model.predictors["rare"].any() == rare
     result = predict(model=model, interval="ols", level=0.8)
     for pathway, terms in model.coefficients.groupby("pathway"):
@@ -207,7 +207,7 @@ def test_a_few_values_that_may_be_copies_are_refused():
         ({"interval": "bayes"}, "cv or ols"),
         ({"model": 3}, "must be a model.mudpath"),
         ({"cnv": NEW.cnv.add_prefix("X")}, "no tumour in common"),
-        ({"panel": ["ABL1"]}, "None of the model's .* was assayed"),
+        ({"panel": ["ABL1"], "panel_covers": "all"}, "None of the model's .* was assayed"),
         ({"mutations": as_maf(NEW.mutations.rename(ENTREZ))}, "name genes differently"),
     ],
 )

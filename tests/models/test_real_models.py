@@ -16,7 +16,8 @@ def luad(data):
 def test_luad_gives_the_papers_pathways_and_drivers(luad):
     result = luad.fit(luad.scores, null_fits=0)
     assert set(PAPER_R2_PRED) <= set(result.models["pathway"][:40])
-    drivers = (result.drivers["gene"] + " " + result.drivers["alteration"]).tolist()
+    heaviest = result.predictors.nlargest(10, "weight")
+    drivers = (heaviest["gene"] + " " + heaviest["alteration"]).tolist()
     assert drivers[0] == "TP53 mutation"
     assert {"KEAP1 mutation", "SMARCA4 mutation", "MET cnv"} <= set(drivers[:10])
 

@@ -51,8 +51,14 @@ def predict(model, **options):
 
 
 def contrast(model):
+    """Between the tumours that have the first planted mutation and those that do not."""
     simulation, _, subtypes = cohort()
     between = list(SUBTYPES.values())
+    gene = simulation.truth.query("planted == 'activity'")["gene"].iloc[0]
+    calls = simulation.mutations.query("Variant_Classification != 'Silent'")
+    carriers = calls.loc[calls["Hugo_Symbol"] == gene, "Tumor_Sample_Barcode"]
+    subtypes = subtypes.assign(subtype=between[1])
+    subtypes.loc[subtypes["sample"].isin(carriers), "subtype"] = between[0]
     return mudpath.contrast(
         model, simulation.mutations, subtypes, between, cnv=simulation.copy_number
     )

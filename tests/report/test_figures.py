@@ -177,21 +177,15 @@ def test_a_genes_stripes_are_its_scores_in_the_subtypes():
     ]
 
 
-def test_known_drivers_and_identical_neighbours_are_marked():
+def test_only_drivers_are_drawn_and_the_known_ones_are_marked():
     result = result_of("fit")
-    drivers = result.drivers.head(3).assign(
-        known_driver=[False, True, False],
-        same_as=["A,B,C,D,E", "", ""],
-        correlated_with=["", "", "F"],
-    )
+    drivers = result.drivers.query("alteration == 'mutation'").head(3)
+    drivers = drivers.assign(known_driver=[False, True, True], driver=[True, True, False])
     figure = report.top_drivers(replace(result, drivers=drivers))
-    assert {
-        str(drivers["mutated_tumours"].dropna().iloc[0]),
-        "= A, B, C +2",
-        "≈ F",
-        "Known driver",
-    } <= set(texts(figure))
-    assert figure.axes[0].lines[0].get_ydata().tolist() == [1]
+    first, _, failed = drivers["gene"] + " mutation"
+    assert {first, str(drivers["tumours"].iloc[0]), "Known driver"} <= set(texts(figure))
+    assert failed not in texts(figure)
+    assert figure.axes[0].lines[1].get_ydata().tolist() == [1]
 
 
 def test_a_models_figure_shows_its_held_out_predictions_and_curve():

@@ -84,7 +84,7 @@ def test_no_predictive_model_is_reported_as_such(tmp_path):
     noise = scores * 0 + np.random.default_rng(0).normal(size=scores.shape)
     fitted = cases.fit(noise)
     expected = {
-        "No predictive model": fitted,
+        "No alteration moves pathway activity beyond chance. No predictive model": fitted,
         "No pathway can be named": cases.predict(fitted),
         "No well-predicted pathway differs": cases.contrast(fitted),
     }

@@ -24,13 +24,12 @@ def test_r2_pred_is_correlated_between_predictor_sets(inputs, reference):
 
 
 def test_weights_are_correlated_over_all_predictors(inputs, reference):
-    selected = job_table(inputs, "B/whole/all", "drivers").merge(
-        job_table(inputs, "B/part/all", "drivers"), "outer", ["gene", "alteration"]
+    weights = job_table(inputs, "B/whole/all", "predictors").merge(
+        job_table(inputs, "B/part/all", "predictors"), "outer", ["gene", "alteration"]
     )[["weight_x", "weight_y"]]
     count = reference.run["settled"]["jobs"]["B/whole/all"]["settled"]["predictors"]
     (row,) = reference.correlations.query("cohort == 'B' and within == 'all'").to_dict("records")
-    assert row["n"] == count > len(selected)
-    weights = selected.reindex(range(count)).fillna(0)
+    assert row["n"] == count == len(weights)
     assert row["spearman"] == pytest.approx(stats.spearmanr(weights).statistic)
 
 
@@ -48,7 +47,25 @@ def test_predictability_sums_up_each_fit(inputs, reference):
     assert reference.predictability.query(chosen).iloc[0, 3:].tolist() == pytest.approx(expected)
 
 
-def test_a_candidate_is_unlisted_and_ranks_high_in_two_predictive_collections():
+def test_a_candidate_is_an_unlisted_driver_in_two_collections():
+    rows = [  # The arm's heaviest gene differs between the collections.
+        *[("c2", "TP53", "", 1e-9), ("c2", "A1", "8p", 0.001), ("c2", "NEW", "", 0.01)],
+        *[("c2", "ONCE", "", 0.02), ("c6", "TP53", "", 1e-9), ("c6", "NEW", "", 0.03)],
+        *[("c6", "A2", "8p", 0.05), ("c6", "ONCE", "", 0.2)],
+    ]
+    drivers = pd.DataFrame(rows, columns=["collection", "gene", "region", "q"])
+    drivers = drivers.assign(cohort="A", predictors="all", rank=1, weight=1.0, focal=False).assign(
+        alteration=drivers["region"].map({"": "mutation", "8p": "cnv"}),
+        driver=drivers["q"] <= 0.1,
+        cancer_gene=drivers["gene"] == "TP53",
+    )
+    fits = drivers[comparisons.KEYS].drop_duplicates().assign(significant=1)
+    found = comparisons.candidates(drivers, fits, 20)[["gene", "region", "worst_q"]]
+    assert found.to_numpy().tolist() == [["NEW", "", 0.03], ["A1", "8p", 0.05]]
+    assert comparisons.candidates(drivers, fits, 1)["region"].tolist() == ["8p"]
+
+
+def test_jobs_stored_without_tests_keep_their_candidates_by_weight():
     ranks = {"NEW": [2, 5, 1], "LISTED": [1, 1, 2], "ONCE": [3, 30, 3], "UNMARKED": [4, 4, 4]}
     ranks["LONE"] = [6, 6, 6]
     marks = {"LISTED": True, "UNMARKED": None}
@@ -71,7 +88,20 @@ def test_a_candidate_is_unlisted_and_ranks_high_in_two_predictive_collections():
     drivers["correlated_with"] = "NEAR"
     drivers["mutated_tumours"] = drivers["gene"].map({"LONE": 1}).astype("Int64")
     fits = drivers[comparisons.KEYS].head(3).assign(significant=pd.array([4, None, 0], "Int64"))
-    found = comparisons.candidates(drivers, fits, 20).drop(columns="mutated_tumours")
+    found = comparisons.candidates(drivers, fits, 20)
+    found = found[
+        [
+            "cohort",
+            "predictors",
+            "gene",
+            "alteration",
+            "collections",
+            "worst_rank",
+            "mean_weight",
+            "same_as",
+            "correlated_with",
+        ]
+    ]
     assert found.to_numpy().tolist() == [
         ["A", "all", "NEW", "cnv", "c2,c6", 5, pytest.approx(0.35), "", "NEAR"]
     ]

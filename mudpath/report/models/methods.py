@@ -1,13 +1,16 @@
 """The methods of `fit`, `predict` and `contrast`."""
 
-from mudpath.data import MUTATION
+from mudpath.data import COPY_NUMBER, MUTATION
+from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.models.assay import Assay
 from mudpath.models.contrast import Contrast
+from mudpath.models.drivers import DRIVER_Q
 from mudpath.models.fit_result import Fit
 from mudpath.models.model import USEFUL_R2
-from mudpath.models.predict import MOSTLY_MEASURED, Prediction
+from mudpath.models.predict import Prediction
 from mudpath.options.models import FitOptions
 from mudpath.report.methods import FALSE_DISCOVERY, Methods, paragraph
+from mudpath.report.models.names import in_words
 from mudpath.report.scoring import methods as scoring
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
@@ -20,11 +23,29 @@ REFERENCES = {
     "Frost and Amos 2018": "Frost HR, Amos CI (2018). A multi-omics approach for identifying "
     "important pathways and genes in human cancer. BMC Bioinformatics. "
     "doi:10.1186/s12859-018-2476-8",
+    "Genovese et al. 2006": "Genovese CR, Roeder K, Wasserman L (2006). False discovery control "
+    "with p-value weighting. Biometrika 93:509-524. doi:10.1093/biomet/93.3.509",
+    "Kazi-Aoual et al. 1995": "Kazi-Aoual F, Hitier S, Sabatier R, Lebreton JD (1995). Refined "
+    "approximations to permutation tests for multivariate inference. Comput Stat Data Anal "
+    "20:643-656. doi:10.1016/0167-9473(94)00064-2",
+}
+_PREDICTORS = {
+    MUTATION: "non-silent mutation indicator",
+    COPY_NUMBER: "gene-level copy number",
+    FUSION: "fusion indicator",
+    FEATURE: "further feature",
+}
+_INPUTS = {
+    MUTATION: "somatic mutations",
+    COPY_NUMBER: "copy number",
+    FUSION: "fusions",
+    FEATURE: "further features",
+    COVARIATE: "covariates",
 }
 DRIVER_WEIGHT = (
-    "A predictor's driver weight was the mean over pathways of −ln p in a least-squares refit of "
-    "the selected predictors, times the predictive R² (0 if negative); these p-values ignore the "
-    "selection and served only to rank."
+    "A predictor's published weight was the mean over pathways of −ln p in a least-squares refit "
+    "of the selected predictors, times the predictive R² (0 if negative); these p-values ignore "
+    "the selection and served only to rank."
 )
 KNOWN_DRIVERS = (
     "Known drivers were compared with the other predictors by a one-sided Wilcoxon rank-sum test "
@@ -38,27 +59,54 @@ _SOLVERS = {
 
 def fit_methods(result: Fit) -> Methods:
     options, nulls = result.options, len(result.null_r2_pred)
-    mutations = int((result.predictors["alteration"] == MUTATION).sum())
-    copies = len(result.predictors) - mutations
-    listed = options.cancer_genes is not None and not options.all_genes
-    significance = (
-        f"p-values came from the pooled predictive R² of {counted(nulls, 'fit')} to scores whose "
-        f"tumours were shuffled; {FALSE_DISCOVERY}"
+    counts = result.predictors["alteration"].value_counts()
+    predictors = [
+        counted(counts[kind], noun) for kind, noun in _PREDICTORS.items() if kind in counts
+    ]
+    genes = (
+        "listed cancer genes"
+        if options.cancer_genes is not None and not options.all_genes
+        else "all genes"
     )
+    genes += " on the panel" * (options.panel is not None)
+    rare = f"events in under {options.min_tumours} tumours and " * (options.min_tumours > 1)
+    covariates = in_words([covariate.name for covariate in result.model.covariates])
+    baseline = in_words(result.decided["baseline"])
+    shuffled = "residuals on the covariates" if covariates else "tumours"
     return paragraph(
         result.run,
         REFERENCES,
         scoring.sentence(result.options, result.decided, *result.scores.shape),
         "Following Frost and Amos (2018), each pathway's activity was regressed on "
-        f"{counted(mutations, 'indicator')} of non-silent mutation"
-        f"{f' and {copies:,} gene-level copy numbers' * bool(copies)} "
-        f"({'listed cancer genes' if listed else 'all genes'}; constant predictors dropped and "
-        "identical ones merged).",
+        f"{in_words(predictors)} ({genes}; {rare}constant predictors dropped and identical ones "
+        f"merged){f', with {covariates} unpenalised' * bool(covariates)}.",
         lasso(options),
-        significance * bool(nulls),
+        f"Each model was compared with a least-squares baseline of {baseline} in the same folds."
+        * bool(baseline),
+        f"p-values{', and those of the gain on the baseline,' * bool(baseline)} came from the "
+        f"pooled predictive R² of {counted(nulls, 'fit')} to scores whose {shuffled} were "
+        f"shuffled; {FALSE_DISCOVERY}" * bool(nulls),
+        _regions(result),
+        driver_test(baseline),
         DRIVER_WEIGHT,
         KNOWN_DRIVERS * (result.known_drivers is not None),
     )
+
+
+def driver_test(baseline: str) -> str:
+    return (
+        "Each alteration was tested against the leading principal components of the pathways' "
+        f"normal scores{f', adjusted for {baseline}' * bool(baseline)}, by a permutation test with "
+        "exact moments (Kazi-Aoual et al. 1995), and against the single pathway that it moved "
+        f"most; the two shared the error rate. Drivers had q ≤ {DRIVER_Q}, overall and within "
+        "their kind, with events weighted by their carriers (Genovese et al. 2006)."
+    )
+
+
+def _regions(result: Fit) -> str:
+    regions = result.drivers.loc[result.drivers["alteration"] == COPY_NUMBER, "region"]
+    how = "chromosomes, arms and focal peaks" if regions.any() else "groups of correlated genes"
+    return f"Copy number was summarised as {len(regions):,} regions ({how})." * bool(len(regions))
 
 
 def lasso(options: FitOptions) -> str:
@@ -97,8 +145,8 @@ def predict_methods(result: Prediction) -> Methods:
         intervals[result.options.interval],
         "Intervals were widened for predictors not assayed." * bool(result.assay.missing.any()),
         _well_predicted(result.assay),
-        f"Those with at least {MOSTLY_MEASURED:.0%} of their model's weight assayed were ranked in "
-        "each tumour by their distance from the training mean, in standard deviations.",
+        "They were ranked in each tumour by their distance from the training mean, in standard "
+        "deviations.",
     )
 
 
@@ -109,8 +157,10 @@ def contrast_methods(result: Contrast) -> Methods:
         result.run,
         REFERENCES,
         _prediction(result.assay),
-        f"Predicted activity was compared between {first} and {second} by two-sided Wilcoxon "
-        f"rank-sum tests; {FALSE_DISCOVERY}",
+        f"Predicted activity was compared between {first} and {second} by the larger p of a "
+        "two-sided Wilcoxon rank-sum test and of a t test whose standard error included the "
+        "model's unexplained variance and the error of its coefficients; p was 1 for a model no "
+        f"better than chance, and {FALSE_DISCOVERY}",
         "Each difference of means was split into the contributions of the predictors: the "
         "coefficient times the predictor's difference of means.",
         _well_predicted(result.assay),
@@ -119,12 +169,13 @@ def contrast_methods(result: Contrast) -> Methods:
 
 def _prediction(assay: Assay) -> str:
     model = assay.model
-    copy_number = " and copy number" * bool(model.scale is not None)
+    inputs = [words for kind, words in _INPUTS.items() if model.is_kind(kind).any()]
     missing = " Predictors that were not assayed were held at their training means."
     return (
         f"The activity of {counted(len(model.pathways), 'pathway')} was predicted in "
-        f"{counted(len(assay.tumours), 'tumour')} by lasso models of somatic mutations"
-        f"{copy_number} (Frost and Amos 2018) that had been fitted on {model.tumours:,} tumours."
+        f"{counted(len(assay.tumours), 'tumour')} by lasso models of "
+        f"{in_words(inputs) or 'alterations'} (Frost and Amos 2018) that had been fitted on "
+        f"{model.tumours:,} tumours."
         f"{missing * bool(assay.missing.any())}"
     )
 
@@ -132,6 +183,6 @@ def _prediction(assay: Assay) -> str:
 def _well_predicted(assay: Assay) -> str:
     tested = f" at q ≤ {SIGNIFICANT}" * bool(assay.model.pathways["q"].notna().any())
     return (
-        "Pathways counted as well predicted if their cross-validated R² in the training cohort "
-        f"was at least {USEFUL_R2:g}{tested}."
+        "Pathways counted as well predicted if their cross-validated R² in the training cohort, "
+        f"less the part due to predictors not assayed, was at least {USEFUL_R2:g}{tested}."
     )

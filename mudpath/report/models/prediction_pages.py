@@ -1,6 +1,9 @@
 """The reports of `predict` and `contrast`."""
 
 from functools import partial
+from typing import Any
+
+import pandas as pd
 
 from mudpath.models.assay import Assay
 from mudpath.models.contrast import Contrast
@@ -14,20 +17,26 @@ from mudpath.report.models.figures.tumours import (
 )
 from mudpath.report.models.glossary import MEANINGS
 from mudpath.report.models.methods import contrast_methods, predict_methods
-from mudpath.report.models.summary import contrast_summary, predict_summary
-from mudpath.report.payload import activity_details
+from mudpath.report.models.prediction_summaries import (
+    contrast_summary,
+    predict_summary,
+    unlike_training,
+)
+from mudpath.report.payload import MOST_ROWS, activity_details
 from mudpath.wording import counted
 
 _PROFILES = 6
 
 
 def predict_page(result: Prediction) -> Page:
-    predictions = result.predictions.sort_values("r2_pred", ascending=False, kind="stable")
+    predictions = result.predictions.sort_values("r2_expected", ascending=False, kind="stable")
     terms = result.assay.model.named_terms().assign(lasso=result.assay.model.terms["lasso"])
     tables = [
         Table("Predictions, the best models first", predictions, "predictions.tsv"),
-        Table("Coefficients of the models", terms),
+        Table("Tumours", result.tumours, "tumours.tsv"),
+        Table("Coefficients of the models", terms, strength="lasso"),
     ]
+    notice = f"{RESEARCH_USE}. These predictions are not validated for diagnosis or treatment."
     return Page(
         "Predicted pathway activity",
         _predict_headline(result),
@@ -36,14 +45,36 @@ def predict_page(result: Prediction) -> Page:
         partial(predict_methods, result),
         MEANINGS,
         _names(result.assay),
-        notice=f"{RESEARCH_USE}. These predictions are not validated for diagnosis or treatment.",
+        partial(_every_prediction, result),
+        notice=" ".join([notice, *unlike_training(result.assay)]),
     )
+
+
+def _every_prediction(result: Prediction) -> dict[str, Any]:
+    """For the tumours' panels, where the table has room for only some of their pathways."""
+    if len(result.predictions) <= MOST_ROWS:
+        return {}
+    pathways, tumours = result.assay.model.pathways, result.assay.tumours
+    matrices = {
+        column: pd.DataFrame(
+            result.predictions[column].to_numpy().reshape(len(tumours), -1).T,
+            pathways["pathway"],
+            tumours,
+        )
+        for column in ("activity", "r2_expected")
+    }
+    best_first = pathways.sort_values("r2_pred", ascending=False, kind="stable")["pathway"]
+    return activity_details(matrices, list(best_first))
 
 
 def _predict_headline(result: Prediction) -> str:
     rows, tumours = result.findings, len(result.assay.tumours)
+    if result.tumours["unlike_training"].all():
+        who = "These tumours are" if tumours > 1 else f"{result.assay.tumours[0]} is"
+        return f"{who} unlike the training cohort, so the predictions should not be trusted."
     if rows.empty:
-        return "No pathway can be named: none is both well predicted and well enough assayed."
+        return "No pathway can be named: none is well predicted from what was assayed."
+    rows = rows[~rows["unlike_training"]] if not rows["unlike_training"].all() else rows
     clear, interval = (
         (rows["z_lower"] > 0) | (rows["z_upper"] < 0),
         f"{100 * result.options.level:g}%",
@@ -67,7 +98,7 @@ def _deviations(result: Prediction) -> Section:
         "the alterations that move it most (their part of the shift, in units of the score). An "
         f"interval that crosses the dashed line leaves the direction open. {RESEARCH_USE}."
     )
-    samples = result.deviations["sample"].unique()
+    samples = result.findings["sample"].unique()
     plots = [
         Plot(f"tumour {sample}", partial(tumour_profile, result, sample), caption, sample)
         for sample in samples[:_PROFILES]
@@ -77,8 +108,8 @@ def _deviations(result: Prediction) -> Section:
         plots.insert(0, Plot("predictions", partial(prediction_heat_map, result), caption))
     rows = result.findings
     columns = ["sample", "pathway", "z", "z_lower", "z_upper", "activity", "lower", "upper"]
-    rows = rows[[*columns, "r2_pred", "measured", "alterations"]]
-    text = f"The first {_PROFILES} tumours are drawn; click any tumour in the table to see its own."
+    rows = rows[[*columns, "r2_expected", "beyond_baseline", "unlike_training", "alterations"]]
+    text = f"The {_PROFILES} most deviant tumours are drawn; click any other to see its own."
     table = Table("Most deviant pathways", rows, "deviations.tsv")
     return Section("Tumours", text * (len(samples) > _PROFILES), plots, [table])
 
@@ -89,8 +120,8 @@ def contrast_page(result: Contrast) -> Page:
         Plot(
             "volcano",
             partial(volcano, result),
-            "Every pathway. A model with little to go on can still differ between subtypes, so "
-            "only well-predicted pathways are coloured.",
+            "Every pathway. The p allows for the model's error, and is 1 for a model that is no "
+            "better than chance.",
         )
     ]
     headline = f"No well-predicted pathway differs between {first} and {second}."
@@ -106,12 +137,14 @@ def contrast_page(result: Contrast) -> Page:
         )
         plots.insert(0, Plot("differences", partial(differences, result), caption))
     text = (
-        f"Differences are {first} (a) minus {second} (b). They are predicted from mutations and "
-        "copy number, and miss whatever else sets the subtypes apart."
+        f"Differences are {first} minus {second}. They are predicted from alterations, "
+        "and miss whatever else sets the subtypes apart."
     )
+    means = {"mean_a": f"mean in {first}", "mean_b": f"mean in {second}"}
+    sources = result.contributions.rename(columns=means)
     tables = [
-        Table("Differences", result.contrast, "contrast.tsv"),
-        Table("Sources of each difference", result.contributions, "contributions.tsv"),
+        Table("Differences", result.contrast.rename(columns=means), "contrast.tsv"),
+        Table("Sources of each difference", sources, "contributions.tsv", "contribution"),
     ]
     pathways = list(result.contrast["pathway"])
     return Page(
@@ -123,6 +156,7 @@ def contrast_page(result: Contrast) -> Page:
         MEANINGS,
         _names(result.assay),
         partial(activity_details, {"activity": result.activity}, pathways, result.subtypes),
+        notice=" ".join(unlike_training(result.assay)),
     )
 
 

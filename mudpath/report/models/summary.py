@@ -1,53 +1,139 @@
-"""What `fit`, `predict` and `contrast` found, in plain words."""
+"""What `fit` found, in plain words."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mudpath.data import KINDS, MUTATION
-from mudpath.data.kinds import alteration_name
-from mudpath.models.assay import Assay
-from mudpath.models.contrast import Contrast
+from mudpath.data import COPY_NUMBER, KINDS, MUTATION
+from mudpath.models.drivers import DRIVER_Q, IDENTITY
 from mudpath.models.fit_result import Fit
-from mudpath.models.model import USEFUL_R2
-from mudpath.models.predict import Prediction
-from mudpath.report.summary import Card, Line, Link, Summary
+from mudpath.report.models.names import driver_names, in_words, points_to_gene
+from mudpath.report.summary import Card, Line, Link, Summary, Text, joined
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.stats.verdict import Verdict
 from mudpath.wording import counted
 
-_TUMOURS_IN_SUMMARY = 3
-_WELL = f"well (beyond chance, and at least {USEFUL_R2:.0%} of the variance)"
-
-
-def alteration_names(table: pd.DataFrame) -> list[str]:
-    """Such as `MET copy number`, for each row."""
-    return list(map(alteration_name, table["gene"], table["alteration"]))
+LEADING_PATHWAYS = 10
+_GENES_SHOWN, _REGIONS_SHOWN, _PEAKS_SHOWN = 12, 5, 5
+_MOVES_SHOWN, _CAUSES_SHOWN, _HELD_SHOWN = 3, 3, 3
 
 
 def fit_summary(result: Fit) -> Summary:
-    found, mutations = result.findings, int((result.predictors["alteration"] == MUTATION).sum())
-    lines = [
-        f"Modelled the activity of {counted(len(result.models), 'pathway')} in "
-        f"{result.model.tumours:,} tumours from {mutations:,} mutation and "
-        f"{len(result.predictors) - mutations:,} copy-number predictors.",
-        _significance(result, found.verdict),
-    ]
-    if found.verdict is Verdict.TOO_FEW_SHUFFLES:
-        return lines
-    if found.predictive.empty:
-        return [*lines, "No pathway or driver stands out; the tables' rankings may be noise."]
+    counts = result.predictors["alteration"].value_counts()
+    kinds = [f"{counts[k]:,} {KINDS[k].noun.replace(' ', '-')}" for k in KINDS if k in counts]
+    covariates = [covariate.name for covariate in result.model.covariates]
     return [
-        *lines,
-        Card(
-            "Best predicted (share of variance explained in held-out tumours, strongest effects):",
-            [_pathway(result, row) for _, row in found.predictive.head(5).iterrows()],
-        ),
-        Card(
-            "Top drivers (overlapping pathways add to a weight more than once):",
-            _drivers(found.drivers.head(10)),
-        ),
+        f"Modelled the activity of {counted(len(result.models), 'pathway')} in "
+        f"{result.model.tumours:,} tumours from {in_words(kinds)} predictors"
+        f"{f', with {in_words(covariates)}' * bool(covariates)}.",
+        *_drivers(result),
+        *_pathways(result),
         *_known_drivers(result.known_drivers),
     ]
+
+
+def _drivers(result: Fit) -> Summary:
+    drivers, baseline = result.findings.drivers, in_words(result.decided["baseline"])
+    tested = counted(result.drivers["p"].notna().sum(), "alteration")
+    how = f"(q <= {DRIVER_Q}{f', allowing for {baseline}' * bool(baseline)})"
+    if drivers.empty:
+        return [f"None of the {tested} tested moves pathway activity beyond chance {how}."]
+    verb = "moves" if len(drivers) == 1 else "move"
+    parts: list[str | Card] = [
+        f"Of {tested} tested, {len(drivers):,} {verb} pathway activity {how}."
+    ]
+    is_region = drivers["alteration"] == COPY_NUMBER
+    genes, regions = drivers[~is_region], drivers[is_region]
+    if len(genes):
+        nouns = [f"{KINDS[kind].noun}s" for kind in KINDS if kind in set(genes["alteration"])]
+        shown = genes.groupby("alteration").head(_GENES_SHOWN)
+        parts.append(_card(result, in_words(nouns).capitalize(), shown, len(genes)))
+    if len(regions):
+        # Arms move more pathways than peaks do, but only a peak points to a gene.
+        peaks = regions[list(map(points_to_gene, regions.to_dict("records")))].head(_PEAKS_SHOWN)
+        shown = regions.loc[regions.index[:_REGIONS_SHOWN].union(peaks.index)]
+        parts.append(_card(result, "Gains and losses", shown, len(regions)))
+        if not regions["region"].any():
+            parts.append("With --gene-table (such as hgnc:), regions are named by arm and band.")
+    return parts
+
+
+def _card(result: Fit, what: str, shown: pd.DataFrame, total: int) -> Card:
+    lines: list[str | Line] = []
+    for name, driver in zip(driver_names(shown), shown.to_dict("records"), strict=True):
+        facts = [f"q = {driver['q']:.2g}", *_remarks(result, driver)]
+        if not pd.isna(driver["tumours"]):
+            facts.insert(0, f"in {counted(driver['tumours'], 'tumour')}")
+        link = Link(
+            "gene", driver["gene"], name[:1].upper() + name[1:] if driver["direction"] else name
+        )
+        lines.append(Line([link, f": {', '.join(facts)}"], _moves(result, driver)))
+    if total > len(shown):
+        lines.append(f"The table of drivers has {total - len(shown):,} more.")
+    return Card(f"{what} that move pathway activity:", lines)
+
+
+def _remarks(result: Fit, driver: Mapping[Any, Any]) -> list[str]:
+    if driver["alteration"] == COPY_NUMBER:
+        held = [gene for gene in driver["cancer_genes"].split(",") if gene]
+        if points_to_gene(driver):
+            others = [gene for gene in held if gene != driver["gene"]]
+            return [f"also holds {_some(others, len(others))}"] if others else []
+        # Of an arm's many cancer genes, only those whose mutations move activity are singled out.
+        found = result.findings.drivers
+        mutated = [g for g in found.loc[found["alteration"] == MUTATION, "gene"] if g in held]
+        named = mutated or held * (len(held) <= _HELD_SHOWN)
+        return [f"holds {_some(named, len(held))}"] if held else []
+    remarks = []
+    if alike := [
+        gene for gene in f"{driver['same_as']},{driver['correlated_with']}".split(",") if gene
+    ]:
+        remarks.append(
+            f"hard to tell from {alike[0] if len(alike) == 1 else f'{len(alike):,} others'}"
+        )
+    if driver.get("known_driver"):
+        remarks.append("known driver")
+    elif not driver.get("cancer_gene", True):
+        remarks.append("not a listed cancer gene")
+    return remarks
+
+
+def _some(genes: list[str], total: int) -> str:
+    named = genes[:_HELD_SHOWN]
+    rest = counted(total - len(named), f"{'more ' * bool(named)}cancer gene")
+    return in_words(named + [rest] * (total > len(named)))
+
+
+def _moves(result: Fit, driver: Mapping[Any, Any]) -> Text:
+    effects = result.effects[result.effects["gene"] == driver["gene"]]
+    effects = effects[(effects[IDENTITY] == [driver[column] for column in IDENTITY]).all(axis=1)]
+    moved = int((effects["q"] <= SIGNIFICANT).sum())
+    shown = effects.head(min(moved or _MOVES_SHOWN, _MOVES_SHOWN))
+    sides: list[Text] = [
+        [verb, *joined([Link("pathway", *pair) for pair in rows[["pathway", "name"]].values])]
+        for is_up, rows in shown.groupby(shown["effect"] > 0, sort=False)
+        for verb in ["raises " if is_up else "lowers "]
+    ]
+    rest = [f"moves {moved - len(shown):,} more"] * (moved > len(shown))
+    diffuse = ["shifts many pathways a little, no one of them clearly. Most of all, it "]
+    return diffuse * (not moved) + joined([*sides, *rest], "; ")
+
+
+def _pathways(result: Fit) -> Summary:
+    found, baseline = result.findings, in_words(result.decided["baseline"])
+    parts: list[str | Card] = [_significance(result, found.verdict)]
+    if found.verdict is Verdict.TOO_FEW_SHUFFLES or found.predictive.empty:
+        return parts
+    if baseline and found.verdict is not Verdict.UNTESTED:
+        count = f"{len(found.leading):,}" if len(found.leading) else "None"
+        parts.append(f"{count} of them can be predicted better than by {baseline} alone.")
+    if len(found.leading):
+        title = "Pathways that alterations explain best (variance explained in held-out tumours):"
+        rows = found.leading.head(LEADING_PATHWAYS).to_dict("records")
+        parts.append(Card(title, [_pathway(result, row) for row in rows]))
+    return parts
 
 
 def _significance(result: Fit, verdict: Verdict) -> str:
@@ -60,39 +146,30 @@ def _significance(result: Fit, verdict: Verdict) -> str:
             "tumours, but they are too few to make it significant; raise --null-fits."
         )
     count = int((result.models["q"] <= SIGNIFICANT).sum())
+    left = " that the covariates leave" * bool(result.model.covariates)
     return (
-        f"{f'{count:,}' if count else 'None'} {'are' if count > 1 else 'is'} predicted better "
-        f"than by chance (q <= {SIGNIFICANT}); the best of {fits} to shuffled tumours explained "
-        f"{max(result.null_r2_pred.max(), 0):.0%} of the variance."
+        f"{counted(count, 'pathway') if count else 'No pathway'} {'are' if count > 1 else 'is'} "
+        f"predicted better than by chance (q <= {SIGNIFICANT}); the best of {fits} to shuffled "
+        f"tumours explained {max(result.null_r2_pred.max(), 0):.0%} of the variance{left}."
     )
 
 
-def _pathway(result: Fit, model: pd.Series) -> Line:
-    terms = result.coefficients[result.coefficients["pathway"] == model["pathway"]].head(3)
-    effects = ", ".join(
-        f"{'higher' if coefficient > 0 else 'lower'} with {name}"
-        for name, coefficient in zip(alteration_names(terms), terms["lasso"], strict=True)
-    )
+def _pathway(result: Fit, model: Mapping[Any, Any]) -> Line:
+    """Its causes are drivers, tested beyond the baseline, not whatever the lasso selected."""
+    effects = result.effects[result.effects["pathway"] == model["pathway"]]
+    causes = effects[effects["q"] <= SIGNIFICANT].nsmallest(_CAUSES_SHOWN, "p")
+    causes = causes[[*IDENTITY, "effect"]].merge(result.drivers, on=IDENTITY)
+    notes: list[Text] = [
+        [f"{'higher' if effect > 0 else 'lower'} with ", Link("gene", gene, name)]
+        for name, gene, effect in zip(
+            driver_names(causes), causes["gene"], causes["effect"], strict=True
+        )
+    ]
+    shares = f": {model['r2_pred']:.0%}"
+    if result.decided["baseline"]:
+        shares += f", against {round(100 * model['r2_baseline'])}% for the baseline"
     name = Link("pathway", model["pathway"], model["name"])
-    return Line([f"{model['r2_pred']:4.0%}  ", name], effects)
-
-
-def _drivers(drivers: pd.DataFrame) -> list[Line]:
-    lines = []
-    for name, driver in zip(alteration_names(drivers), drivers.to_dict("records"), strict=True):
-        notes = [f"weight {driver['weight']:.2f}", counted(driver["n_pathways"], "pathway")]
-        if driver["alteration"] == MUTATION:
-            notes.insert(0, f"in {counted(driver['mutated_tumours'], 'tumour')}")
-        alike = ",".join(filter(None, [driver["same_as"], driver["correlated_with"]]))
-        if alike:
-            notes.append(f"hard to tell from {counted(alike.count(',') + 1, 'other gene')}")
-        if driver.get("known_driver"):
-            notes.append("known driver")
-        elif not driver.get("cancer_gene", True):
-            notes.append("not a listed cancer gene")
-        link = Link("gene", driver["gene"], name)
-        lines.append(Line([f"{driver['rank']:4}  ", link, f" ({', '.join(notes)})"]))
-    return lines
+    return Line([name, shares], joined(notes) or "no single alteration stands out")
 
 
 def _known_drivers(test: pd.DataFrame | None) -> list[str]:
@@ -104,96 +181,6 @@ def _known_drivers(test: pd.DataFrame | None) -> list[str]:
         return [f"{share} predictors are known drivers, so their ranks cannot be tested."]
     verdict = "rank" if p <= SIGNIFICANT else "do not rank clearly"
     return [
-        f"The known drivers' {counted(int(known), 'predictor')} {verdict} higher than the "
-        f"others (AUC {auc:.2f}, one-sided rank-sum p = {p:.2g})."
+        f"By the published weight, the known drivers' {counted(int(known), 'predictor')} {verdict} "
+        f"higher than the others (AUC {auc:.2f}, one-sided rank-sum p = {p:.2g})."
     ]
-
-
-def predict_summary(result: Prediction) -> Summary:
-    model, deviations = result.assay.model, result.deviations
-    useful = int(model.well_predicted.sum())
-    parts: list[str | Card] = [
-        f"Predicted the activity of {counted(len(model.pathways), 'pathway')} in "
-        f"{counted(len(result.assay.tumours), 'tumour')}, with {100 * result.options.level:g}% "
-        "intervals. For research use only.",
-        f"In its own cohort the model predicted {useful:,} of them {_WELL}.",
-        _assayed(result.assay),
-    ]
-    if result.options.interval == "ols":
-        parts.append(
-            "Least-squares intervals ignore that the predictors were selected, and are too "
-            "narrow; the default intervals are the ones that were cross-validated."
-        )
-    if saturated := result.predictions.loc[result.predictions["lower"].isna(), "pathway"].nunique():
-        parts.append(f"The refit of {counted(saturated, 'pathway')} leaves no interval.")
-    shown = deviations["sample"].unique()[:_TUMOURS_IN_SUMMARY]
-    for sample in shown:
-        lines = [
-            Line(
-                [
-                    Link("pathway", row["pathway"], row["name"]),
-                    f": {row['z']:+.1f} SD; activity {row['activity']:.2g} "
-                    f"({row['lower']:.2g} to {row['upper']:.2g})",
-                ],
-                row["alterations"],
-            )
-            for row in deviations[deviations["sample"] == sample][:3].to_dict("records")
-        ]
-        parts.append(Card(f"{sample}, furthest from the training cohort's mean:", lines))
-    if useful and deviations.empty:
-        parts.append("Too little of the well-predicted pathways was assayed to name any.")
-    elif deviations["sample"].nunique() > len(shown):
-        parts.append("The table of deviations has the other tumours.")
-    return parts
-
-
-def contrast_summary(result: Contrast) -> Summary:
-    (first, second), sizes, found = result.between, result.decided["tumours"], result.findings
-    lines = [
-        f"Compared {first} ({sizes[first]:,} tumours) with {second} ({sizes[second]:,}) by the "
-        f"predicted activity of {counted(len(result.contrast), 'pathway')}.",
-        _assayed(result.assay),
-    ]
-    if found.differing.empty:
-        return [*lines, f"No pathway's predicted activity differs (q <= {SIGNIFICANT})."]
-    lines.append(
-        f"It differs for {len(found.differing):,} (q <= {SIGNIFICANT}), of which the model "
-        f"predicts {len(found.trusted):,} {_WELL}."
-    )
-    largest = [
-        Line(
-            [
-                Link("pathway", row["pathway"], row["name"]),
-                f": {abs(row['effect']):.2f} SD higher in "
-                f"{first if row['difference'] > 0 else second} (q = {row['q']:.2g})",
-            ],
-            _causes(result, row["pathway"], row["difference"]),
-        )
-        for row in found.trusted.head(5).to_dict("records")
-    ]
-    card = Card("Largest differences, and the alterations behind them:", largest)
-    return [*lines, card] if largest else lines
-
-
-def _causes(result: Contrast, pathway: str, difference: float) -> str:
-    terms = result.contributions[result.contributions["pathway"] == pathway]
-    return ", ".join(
-        f"{term['gene']} {kind.participle} in {term['mean_a']:.0%} against {term['mean_b']:.0%}"
-        if (kind := KINDS[term["alteration"]]).is_event
-        else f"{term['gene']} {kind.noun} {term['mean_a']:.2f} against {term['mean_b']:.2f}"
-        for term in terms[terms["contribution"] * difference > 0].head(3).to_dict("records")
-    )
-
-
-def _assayed(assay: Assay) -> str:
-    """How much of the models the assay measured."""
-    if not assay.missing.any():
-        return "Every predictor of the models was assayed."
-    has_terms = assay.model.pathways["n_predictors"].to_numpy() > 0
-    unassayed = np.flatnonzero(assay.missing.any(axis=1))
-    gaps = assay.model.predictors["alteration"].take(unassayed).value_counts()
-    lacking = [f"{KINDS[str(kind)].noun} of {counted(n, 'gene')}" for kind, n in gaps.items()]
-    return (
-        f"The assay measured {assay.measured()[has_terms].mean():.0%} of a model's weight, on "
-        f"average. Missing, in one tumour or more: {', '.join(lacking)}."
-    )

@@ -18,6 +18,7 @@ from mudpath.report.figures.layout import separate
 from mudpath.report.figures.sheet import Sheet, name_columns, name_rows, swatch, tiles
 from mudpath.report.figures.style import DASHED, R2, ROW, SMALL, Look, styled
 from mudpath.report.figures.text import label, widest, wrapped
+from mudpath.report.models.names import driver_names
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
@@ -174,14 +175,18 @@ def _name_cohorts(axes: Axes, sizes: pd.Series, width: float) -> None:
 
 @styled()
 def novel_candidates(result: PanCancer, top: int = 25) -> Figure:
-    """Alterations outside the cancer list that rank high in two collections or more."""
+    """Alterations outside the cancer list that pass their test in two collections or more."""
     rows, sheet = result.candidates.head(top), Sheet()
     if rows.empty:
         raise MudpathError("The study has no novel driver candidates.")
     axes = sheet.rows(0, 0, 2.4, len(rows))
-    axes.barh(np.arange(len(rows)), rows["mean_weight"], 0.72, color=alteration_colours(rows))
-    axes.set_xlabel("Mean driver weight")
-    name_rows(axes, [label(gene, 24) for gene in rows["gene"]], style="italic")
+    is_tested = rows["worst_q"].notna().any()
+    lengths = (
+        -np.log10(rows["worst_q"].fillna(1).astype(float)) if is_tested else rows["mean_weight"]
+    )
+    axes.barh(np.arange(len(rows)), lengths, 0.72, color=alteration_colours(rows))
+    axes.set_xlabel("−log10 of the largest q" if is_tested else "Mean weight (untested)")
+    name_rows(axes, [label(name, 40) for name in driver_names(rows)])
     twins = [same.count(",") + bool(same) for same in rows["same_as"].fillna("")]
     notes = [
         label(cohort, 24) + f" (identical to {counted(count, 'other gene')})" * bool(count)

@@ -87,7 +87,6 @@ def _across_jobs(result: PanCancer) -> list[str]:
         "Fits of one cohort were compared by Spearman correlation."
         * bool(len(result.correlations)),
         "Alterations outside the list of cancer genes that were among the top "
-        f"{result.decided['candidate_rank']} drivers in "
-        "two collections or more were called novel candidates, unless a single tumour had the "
-        "mutation or no model of the fit was beyond chance." * ("cancer_gene" in result.drivers),
+        f"{result.decided['candidate_rank']} drivers of their kind in two collections or more were "
+        "called novel candidates." * ("cancer_gene" in result.drivers),
     ]

@@ -112,15 +112,14 @@ def _drivers(result: PanCancer) -> Section:
     drivers = Table("Drivers", result.drivers, "drivers.tsv")
     if result.candidates.empty:
         text = (
-            "There are no novel candidates: genes outside the cancer list that rank high in two "
+            "There are no novel candidates: drivers outside the cancer list that pass in two "
             "collections, in models on all genes."
         )
         return Section("Drivers", text, tables=[drivers])
     caption = (
-        "Novel driver candidates: genes outside the cancer list that are among the top "
-        f"{result.decided['candidate_rank']} drivers in two collections or more. "
-        "A copy-number candidate points to a region, and a rare mutation may only mark a few "
-        "unusual tumours, as its identical genes show."
+        "Novel driver candidates: alterations outside the cancer list that pass their test, among "
+        f"the top {result.decided['candidate_rank']} of their kind, in two collections or more. "
+        "The collections share their tumours, so this is no replication."
     )
     plot = Plot("candidates", partial(figures.novel_candidates, result), caption)
     candidates = Table("Novel driver candidates", result.candidates, "candidates.tsv")

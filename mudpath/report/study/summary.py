@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from mudpath.models.drivers import DRIVER_Q, in_turns
 from mudpath.pancancer.comparisons import KEYS
 from mudpath.pancancer.result import PanCancer
-from mudpath.report.models.summary import alteration_names
+from mudpath.report.models.names import driver_names
 from mudpath.report.summary import Card, Listing, Summary
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted, examples
@@ -40,14 +41,16 @@ def _failures(errors: Mapping[str, str]) -> dict[str, str]:
 def _fits(result: PanCancer) -> list[Listing]:
     if result.predictability.empty:
         return []
-    top = result.drivers[result.drivers["weight"] > 0].groupby(KEYS, sort=False).head(3)
-    drivers = {key: ", ".join(alteration_names(rows)) for key, rows in top.groupby(KEYS)}
+    passed = result.drivers[result.drivers.reindex(columns=["q"])["q"] <= DRIVER_Q]
+    drivers = {
+        key: ", ".join(driver_names(in_turns(rows, 3))) for key, rows in passed.groupby(KEYS)
+    }
     rows = []
     for fit in result.predictability.to_dict("records"):
         key, significant = tuple(fit[name] for name in KEYS), fit["significant"]
         share = "untested" if significant is None else f"{significant:,} of {fit['pathways']:,}"
         cells = ["/".join(key), f"{fit['tumours']:,}", share, f"{fit['best_r2_pred']:.2f}"]
-        rows.append([*cells, "" if significant == 0 else drivers.get(key, "")])
+        rows.append([*cells, drivers.get(key, "")])
     headings = ["", "tumours", f"pathways at q <= {SIGNIFICANT}", "best r2_pred", "top drivers"]
     return [Listing(headings, rows)]
 
@@ -67,8 +70,8 @@ def _across_fits(result: PanCancer) -> list[str]:
             f"Known drivers rank high in {(rows['q'] <= SIGNIFICANT).sum()} of "
             f"{counted(len(rows), 'cohort')} ({collection}/{predictors}, q <= {SIGNIFICANT})."
         )
-    for cohort, rows in result.candidates.groupby("cohort", sort=False):
-        lines.append(f"Novel candidates in {cohort}: {examples(alteration_names(rows), 3)}")
+    for cohort, rows in result.candidates.dropna(subset="worst_q").groupby("cohort", sort=False):
+        lines.append(f"Novel candidates in {cohort}: {examples(driver_names(rows), 3)}")
     return lines
 
 

@@ -67,7 +67,7 @@ def volcano(result: Contrast) -> Figure:
     trusted, size = differs & table["well_predicted"], 2.6 if len(table) > 200 else 4
     (first, red), (second, blue) = _sides(result).items()
     kinds = {
-        f"No difference (q > {SIGNIFICANT})": (~differs, style.RULE),
+        f"Within the error (q > {SIGNIFICANT})": (~differs, style.RULE),
         "Differs, but poorly predicted": (differs & ~trusted, style.GREY),
         first: (trusted & (table["effect"] > 0), red),
         second: (trusted & (table["effect"] <= 0), blue),

@@ -2,17 +2,19 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mudpath.models.drivers import IDENTITY
 from mudpath.models.fit_result import Fit
 from mudpath.report.choices import require_known
 from mudpath.report.figures import style
 from mudpath.report.figures.alterations import alteration_colours, alteration_key
-from mudpath.report.figures.sheet import Sheet, line, name_rows, round_ticks, swatch
+from mudpath.report.figures.sheet import Sheet, name_rows, round_ticks, swatch
 from mudpath.report.figures.style import DASHED, R2, ROW, Look, styled
 from mudpath.report.figures.text import label, widest
-from mudpath.report.models.figures.effects import term_effects
+from mudpath.report.models.names import driver_names
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
@@ -22,30 +24,32 @@ _MOST_POINTS_AS_SHAPES = 1000
 
 @styled()
 def top_models(result: Fit, top: int = 20) -> Figure:
-    """The pathways whose activity is best predicted in held-out tumours."""
-    models, null, sheet = result.models.head(top), result.null_r2_pred, Sheet()
-    axes = sheet.rows(0, 0, 2.4, len(models))
-    colours = np.where(models["q"] > SIGNIFICANT, style.GREY, style.BLUE)
-    axes.barh(np.arange(len(models)), models["r2_pred"], 0.72, color=colours)
+    """The pathways in which alterations add most to the baseline, in held-out tumours."""
+    is_tested, sheet = bool(len(result.null_r2_pred)), Sheet()
+    models = result.models.assign(passed=result.models["q_gain"] <= SIGNIFICANT)
+    models = models.sort_values(["passed", "r2_gain"], ascending=False, kind="stable").head(top)
+    axes, y = sheet.rows(0, 0, 2.4, len(models)), np.arange(len(models))
+    colours = np.where(models["passed"] | (not is_tested), style.BLUE, style.GREY)
+    axes.barh(y, models["r2_pred"], 0.72, color=colours)
+    (baseline,) = axes.plot(models["r2_baseline"], y, "D", color=style.INK, markersize=2.5)
     name_rows(axes, map(label, models["name"]))
     name_rows(axes, [f"{value:.2f}" for value in models["r2_pred"]], right=True, size=6.5)
     axes.set_xlabel(f"{R2}: variance explained in held-out tumours")
     axes.grid(axis="x")
-    if len(null):
-        axes.axvline(null.max(), color=style.INK, **DASHED)
-        entries = {
-            f"Beyond chance (q ≤ {SIGNIFICANT})": swatch(style.BLUE),
-            "Not beyond chance": swatch(style.GREY),
-            f"Best of {counted(len(null), 'shuffled fit')}": line(style.INK, **DASHED),
-        }
-        sheet.key(-1.3, len(models) * ROW + 0.42, entries, columns=3)
+    entries: dict[str, Artist] = {"Baseline alone": baseline}
+    if is_tested and models["passed"].any():
+        entries[f"Model, beyond the baseline (q ≤ {SIGNIFICANT})"] = swatch(style.BLUE)
+    if is_tested and not models["passed"].all():
+        entries["Model, not beyond it"] = swatch(style.GREY)
+    sheet.key(-0.8, len(models) * ROW + 0.42, entries, columns=3)
     return sheet.finish()
 
 
 @styled()
 def null_comparison(result: Fit) -> Figure:
     """The distribution of `r2_pred`, above that of the fits to shuffled tumours."""
-    observed, null, sheet = result.models["r2_pred"].to_numpy(), result.null_r2_pred, Sheet()
+    tested = result.models.get("r2_partial", result.models["r2_pred"])
+    observed, null, sheet = tested.fillna(0).to_numpy(), result.null_r2_pred, Sheet()
     both = np.concatenate([observed, null])
     edges = np.linspace(min(both.min(), 0) - 0.005, max(both.max(), 0.1) + 0.005, 61)
     significant = result.models["q"].to_numpy() <= SIGNIFICANT
@@ -64,27 +68,29 @@ def null_comparison(result: Fit) -> Figure:
             f"Not beyond chance: {(~significant).sum():,}": swatch(style.GREY),
         }
         sheet.key(0, -0.18, entries, columns=2)
-    axes.set_xlabel(R2)
+    axes.set_xlabel(R2 + " of what the covariates leave" * ("r2_partial" in result.models))
     return sheet.finish()
 
 
 @styled()
 def model_detail(result: Fit, pathway: str) -> Figure:
-    """One pathway's cross-validation curve, held-out predictions and coefficients."""
+    """One pathway's cross-validation curve, held-out predictions and drivers."""
     models = result.models.set_index("pathway")
     require_known([pathway], models.index, "pathway")
     model, side, sheet = models.loc[[pathway]].iloc[0], 1.6, Sheet()
     sheet.heading(-0.4, -0.3, label(model["name"]))
     _curve(sheet.panel(0, 0, side, side), result, pathway, model["lambda"])
     _held_out(sheet.panel(side + 0.6, 0, side, side), result, pathway, model["r2_pred"])
-    terms = term_effects(result, [pathway])
-    shown = terms.head(MOST_TERMS)
-    names = [label(gene, 24) for gene in shown["gene"]]
+    effects = result.effects[result.effects["pathway"] == pathway]
+    effects = effects[effects["q"] <= SIGNIFICANT].sort_values("p", kind="stable")
+    shown = effects[[*IDENTITY, "correlation"]].head(MOST_TERMS).merge(result.drivers, on=IDENTITY)
+    names = [label(name, 40) for name in driver_names(shown)]
     left = 2 * side + 0.85 + widest(names)
-    if terms.empty:
-        sheet.write(left, side / 2, "No predictor was selected.", color=style.MUTED)
+    if shown.empty:
+        sheet.write(left, side / 2, "No driver moves it clearly.", color=style.MUTED)
     else:
-        _coefficients(sheet.rows(left, 0, side, MOST_TERMS, side / MOST_TERMS), terms, names)
+        axes = sheet.rows(left, 0, side, MOST_TERMS, side / MOST_TERMS)
+        _drivers(axes, shown, names, len(effects))
         sheet.key(left - 0.2, side + 0.4, alteration_key(shown), columns=2)
     return sheet.finish()
 
@@ -117,11 +123,9 @@ def _held_out(axes: Axes, result: Fit, pathway: str, r2_pred: float) -> None:
     _subtitle(axes, f"{counted(len(observed), 'tumour')}: R² = {r2_pred:.2f}")
 
 
-def _coefficients(axes: Axes, terms: pd.DataFrame, names: list[str]) -> None:
-    shown = terms.head(len(names))
-    axes.barh(np.arange(len(shown)), shown["effect"], 0.72, color=alteration_colours(shown))
+def _drivers(axes: Axes, shown: pd.DataFrame, names: list[str], total: int) -> None:
+    axes.barh(np.arange(len(shown)), shown["correlation"], 0.72, color=alteration_colours(shown))
     axes.axvline(0, color=style.MUTED, linewidth=0.5)
-    name_rows(axes, names, style="italic")
-    axes.set_xlabel("Coefficient (SD per SD)")
-    part = f"Largest {len(shown)} of " * (len(shown) < len(terms))
-    _subtitle(axes, part + counted(len(terms), "predictor"))
+    name_rows(axes, names)
+    axes.set_xlabel("Partial correlation")
+    _subtitle(axes, f"Leading {len(shown)} of " * (len(shown) < total) + counted(total, "driver"))

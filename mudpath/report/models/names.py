@@ -1,0 +1,46 @@
+"""What alterations, regions and the baseline are called in a sentence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from mudpath.data import COPY_NUMBER
+from mudpath.data.kinds import alteration_name
+from mudpath.wording import counted
+
+_NARROW_PEAK = 20
+
+
+def alteration_names(table: pd.DataFrame) -> list[str]:
+    """Such as `MET copy number`, for each row of a table of predictors."""
+    return list(map(alteration_name, table["gene"], table["alteration"]))
+
+
+def driver_names(drivers: pd.DataFrame) -> list[str]:
+    """Such as `TP53 mutation`, `loss of chromosome 3` or `gain of 7p11.2 (EGFR)`."""
+    return [_driver_name(row) for row in drivers.to_dict("records")]
+
+
+def _driver_name(row: Mapping[Any, Any]) -> str:
+    gene, region, direction = row["gene"], row["region"], row["direction"]
+    if row["alteration"] != COPY_NUMBER or not direction:
+        return alteration_name(gene, row["alteration"])
+    if not region:
+        others = counted(row["n_genes"] - 1, "other gene")
+        return f"{direction} of {gene}{f' and {others}' * (row['n_genes'] > 1)}"
+    if points_to_gene(row):
+        return f"{direction} of {region} ({gene})"
+    return f"{direction} of {'chromosome ' * region.isdigit()}{region}"
+
+
+def points_to_gene(region: Mapping[Any, Any]) -> bool:
+    """A wide peak's cancer gene may be a bystander."""
+    is_narrow = region["focal"] and region["n_genes"] <= _NARROW_PEAK
+    is_listed = region["gene"] in region["cancer_genes"].split(",")
+    return bool(region["n_genes"] == 1 or (is_narrow and is_listed))
+
+
+def in_words(names: Sequence[str]) -> str:
+    """`a`, `a and b`, or `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
