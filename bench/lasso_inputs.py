@@ -45,12 +45,13 @@ def problems(files: dict[str, Path]) -> dict[str, Problem]:
     mutations, copy_number = reader.mutations(files["mutations"]), reader.copy_number(files["cnv"])
     tumours = scores.columns
     alterations = Alterations(tumours, mutations, {COPY_NUMBER: copy_number[tumours]})
-    lists = {"cancer": reader.gene_list(files["cancer_genes"], role="cancer genes"), "all": None}
+    listed = reader.gene_list(files["cancer_genes"], role="cancer genes")
+    lists = {"cancer": dict.fromkeys(alterations.kinds, listed), "all": {}}
     return {
         name: Problem(
-            build_predictors(alterations, genes, reader.log),
+            build_predictors(alterations, allowed, 1, reader.log),
             scores.to_numpy().T,
             draw_folds(len(tumours), 10, 1, seed=0),
         )
-        for name, genes in lists.items()
+        for name, allowed in lists.items()
     }
