@@ -1,10 +1,12 @@
 """`enrich` and `collaborate`."""
 
+from mudpath.api.drivers import read_alterations
 from mudpath.api.public import public
 from mudpath.api.result import Presented
 from mudpath.collaboration import analysis
 from mudpath.collaboration.results import Collaboration, Enrichment
-from mudpath.io.cohort import read_cohort, reader_for
+from mudpath.io.built_in import is_built_in
+from mudpath.io.cohort import reader_for
 from mudpath.machine import Machine
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
 from mudpath.report.collaboration.summary import collaboration_summary
@@ -30,21 +32,21 @@ class CollaborateResult(EnrichResult, Collaboration):
 
 @public(EnrichOptions)
 def enrich(options: EnrichOptions) -> EnrichResult:
-    """Test every pathway for enrichment in harmful mutations, in each subtype.
+    """Name each subtype's driver genes, and the pathways that are under selection.
 
-    This is the first step of MUDPAC (Liu and Hu 2014): a weighted Kolmogorov-Smirnov test against
-    shuffles of mutation status within tumours.
+    It also runs the first step of MUDPAC (Liu and Hu 2014): a weighted Kolmogorov-Smirnov test of
+    each pathway against shuffles of mutation status within tumours.
 
     Returns
     -------
     EnrichResult
-        With the tables `enrichment`, `genes` and `members`.
+        With the tables `genes`, `selection`, `alterations`, `enrichment` and `members`.
 
     Examples
     --------
     >>> cohort = mudpath.simulate()
     >>> result = mudpath.enrich(cohort.mutations, cohort.gene_sets, permutations=200)
-    >>> best = result.enrichment.head()
+    >>> leading = result.selection.query("leading")
     """
     machine = Machine(options)
     found = analysis.enrich(read_inputs(options, machine), options, machine)
@@ -53,15 +55,15 @@ def enrich(options: EnrichOptions) -> EnrichResult:
 
 @public(CollaborateOptions)
 def collaborate(options: CollaborateOptions) -> CollaborateResult:
-    """Find the enriched pathways of each subtype, and the group that is mutated together.
+    """As `enrich`, and find the drivers that go together or exclude each other.
 
-    This is MUDPAC (Liu and Hu 2014), with a second search that allows for shared genes and
-    mutation burden.
+    It also runs MUDPAC's search for a group of pathways that are mutated together (Liu and Hu
+    2014), and a second one that allows for shared genes and mutation burden.
 
     Returns
     -------
     CollaborateResult
-        With the tables of `enrich`, and `groups` and `pairs`.
+        With the tables of `enrich`, and `interactions`, `groups` and `pairs`.
 
     Examples
     --------
@@ -69,7 +71,7 @@ def collaborate(options: CollaborateOptions) -> CollaborateResult:
     >>> result = mudpath.collaborate(
     ...     cohort.mutations, cohort.gene_sets, subtypes=cohort.subtypes, permutations=200
     ... )
-    >>> group = result.steps("A", "adjusted")
+    >>> exclusive = result.interactions.query("q_exclusive <= 0.1")
     """
     machine = Machine(options)
     found = analysis.collaborate(read_inputs(options, machine), options, machine)
@@ -79,21 +81,22 @@ def collaborate(options: CollaborateOptions) -> CollaborateResult:
 def read_inputs(options: EnrichOptions, machine: Machine) -> analysis.Inputs:
     with machine.timed("read"):
         reader = reader_for(options)
-        cohort = read_cohort(
+        cohort, guides = read_alterations(
             reader,
             options,
-            mutations=options.mutations,
+            options.mutations,
             impact_column=options.impact_column,
             subtypes=options.subtypes,
             subtype_column=options.subtype_column,
         )
-        lengths = coverage = None
-        if options.lengths is not None:
-            lengths = reader.lengths(options.lengths)
+        coverage = None
         if options.coverage is not None:
             coverage = reader.coverage(options.coverage, cohort.tumours)
         pathways = reader.pathways(
             options.pathways, network=options.network, all_maps=options.all_maps
         )
-        reader.require_shared_genes(pathways, cohort.mutations.genes, "the mutations")
-    return analysis.Inputs(cohort, pathways, lengths, coverage)
+        # A small cohort has few of the built-in genes, and any at all shows that the names agree.
+        genes, members = cohort.mutations.genes, (p.genes for p in pathways)
+        if not is_built_in(options.pathways) or not genes.isin(set().union(*members)).any():
+            reader.require_shared_genes(pathways, genes, "the mutations")
+    return analysis.Inputs(cohort, pathways, guides, coverage)

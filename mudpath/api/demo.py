@@ -47,7 +47,7 @@ def run_demo(out: Path, seed: int, report: bool = True, **options: Any) -> str:
     fitted.save(models, report)
     checks = _planted_groups(cohort.truth, groups) | _planted_effects(cohort.truth, fitted)
     sections = {
-        "Pathways mutated together": [groups.summary(inputs=False)],
+        "Driver genes and pathways": [groups.summary(inputs=False)],
         "Pathway activity": [fitted.summary(inputs=False)],
         f"Planted truth: {sum(checks.values())} of {len(checks)} found": [
             f"{'found ' if found else 'MISSED'}  {planted}" for planted, found in checks.items()

@@ -1,25 +1,34 @@
 """`enrich` and `collaborate`: from a cohort to result tables."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface.permutations import swap_seconds
 from mudpath.collaboration.arrays import Collection, Subtype
+from mudpath.collaboration.driver_group import driver_group
+from mudpath.collaboration.driver_tables import alteration_table, of_subtype, with_selection
 from mudpath.collaboration.enrichment import StatusShuffle, can_shuffle, enrichment_table
 from mudpath.collaboration.groups import GroupSearch
 from mudpath.collaboration.results import Collaboration, Decided, Enrichment
 from mudpath.collaboration.scores import GeneScores
 from mudpath.collaboration.weights import covered_bases, impact_labels
-from mudpath.data import SILENT, Cohort, Mutations, Pathway
+from mudpath.data import MUTATION, SILENT, Cohort, Pathway
 from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
+from mudpath.selection.alterations import DriverAlterations
+from mudpath.selection.drivers import Drivers, Guides, find_drivers
+from mudpath.selection.gene_sets import GeneSets
 
 PAPER_PERMUTATIONS = 5000
 _PERMUTATIONS_PER_PATHWAY = 20
+_MOST_MEMBERS, _ALWAYS_IN_MEMBERS = 500_000, 20
+"""Rows of members.tsv, and the pathways of each subtype that it has whatever their size."""
+
+Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -27,8 +36,7 @@ class Inputs:
     cohort: Cohort
     """With mutations and subtypes."""
     pathways: list[Pathway]
-    lengths: pd.Series | None
-    """Coding bases by gene."""
+    guides: Guides
     coverage: pd.DataFrame | None
     """Covered bases, genes x tumours."""
 
@@ -45,50 +53,31 @@ class Prepared:
 
 
 def enrich(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Enrichment:
-    return _enrich(inputs, prepare(inputs, options, machine), options, machine)
+    prepared = prepare(inputs, options, machine)
+    found = [_analyse(one, inputs, prepared, options, machine) for one in prepared.subtypes]
+    return Enrichment(**_fields(found, inputs, prepared), options=options)
 
 
 def collaborate(inputs: Inputs, options: CollaborateOptions, machine: Machine) -> Collaboration:
     prepared = prepare(inputs, options, machine)
-    enriched = _enrich(inputs, prepared, options, machine)
-    permutations = options.permutations or PAPER_PERMUTATIONS
-    groups, pairs, ids = [], [], pd.Index(prepared.collection.ids)
-    drawing = permutations * swap_seconds(sum(one.mutated.nnz for one in prepared.subtypes))
-    with machine.timed("groups"):
-        for subtype in prepared.subtypes:
-            ranked = enriched.ranked(subtype.name)["pathway"]
-            search = GroupSearch(
-                subtype,
-                prepared.collection,
-                ids.get_indexer(pd.Index(ranked.head(options.top))),
-                margin=options.margin,
-                max_p=options.max_p,
-                permutations=permutations,
-                seed=options.seed,
-                backend=machine.backend_for(drawing),
-                progress=machine.progress,
-            )
-            groups.append(search.groups(options.unconstrained))
-            pairs.append(search.pairs())
-    steps = pd.concat(groups, ignore_index=True)
-    paper = steps[steps["search"] == "paper"]
-    enriched.genes["in_group"] = _in_group(enriched.genes, paper, enriched.pathways)
-    enriched.decided["group_permutations"] = permutations
-    return Collaboration(**vars(enriched), groups=steps, pairs=pd.concat(pairs, ignore_index=True))
+    prepared.decided["group_permutations"] = options.permutations or PAPER_PERMUTATIONS
+    found = [_analyse(one, inputs, prepared, options, machine) for one in prepared.subtypes]
+    return Collaboration(**_fields(found, inputs, prepared), options=options)
 
 
 def prepare(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Prepared:
-    mutations, log = inputs.cohort.mutations, inputs.cohort.log
+    alterations, log = inputs.cohort.alterations, inputs.cohort.log
+    mutations = inputs.cohort.mutations
     with machine.timed("prepare"):
         labels = _analysed(inputs.cohort)
         genes = {gene for pathway in inputs.pathways for gene in pathway.genes}.union(
             mutations.genes.tolist(),
-            *(t.index.tolist() for t in (inputs.lengths, inputs.coverage) if t is not None),
+            *(t.index.tolist() for t in (inputs.guides.lengths, inputs.coverage) if t is not None),
         )
         collection = Collection(inputs.pathways, pd.Index(sorted(genes)), options.alpha)
         impacts, impact_rule = impact_labels(mutations, log)
-        bases, length_source = covered_bases(mutations, inputs.lengths, inputs.coverage, log)
-        subtypes = _split(mutations, labels, collection.genes, impacts, bases)
+        bases, length_source = covered_bases(mutations, inputs.guides.lengths, inputs.coverage, log)
+        subtypes = _split(inputs.cohort, labels, collection.genes, impacts, bases)
     default = max(PAPER_PERMUTATIONS, _PERMUTATIONS_PER_PATHWAY * len(collection))
     decided = Decided(
         tumours=len(labels),
@@ -97,6 +86,9 @@ def prepare(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Prepare
         lengths=length_source,
         impact_column=mutations.impact_column,
         impacts=impact_rule,
+        kinds=alterations.kinds,
+        copy_number=scale.kind if (scale := alterations.copy_number_scale) else None,
+        panels=len(panels.genes) if (panels := alterations.panels.get(MUTATION)) else 0,
     )
     return Prepared(labels, collection, subtypes, decided)
 
@@ -116,58 +108,110 @@ def _analysed(cohort: Cohort) -> pd.Series:
 
 
 def _split(
-    mutations: Mutations,
-    labels: pd.Series,
-    universe: pd.Index,
-    impacts: np.ndarray,
-    bases: np.ndarray,
+    cohort: Cohort, labels: pd.Series, universe: pd.Index, impacts: np.ndarray, bases: np.ndarray
 ) -> list[Subtype]:
-    calls = mutations.calls
-    gene = universe.get_indexer(mutations.genes)[calls["gene"].cat.codes]
+    mutations, panels = cohort.mutations, cohort.alterations.panels.get(MUTATION)
+    gene = universe.get_indexer(mutations.genes)[mutations.calls["gene"].cat.codes]
     subtypes = []
-    for name, tumours in labels.groupby(labels):
-        tumour = tumours.index.get_indexer(mutations.tumours)[calls["tumour"].cat.codes]
-        columns = (column[tumour >= 0] for column in (tumour, gene, impacts, bases))
-        subtypes.append(Subtype.of(str(name), len(tumours), len(universe), *columns))
+    for name, members in labels.groupby(labels):
+        tumours = members.index
+        tumour = tumours.get_indexer(mutations.tumours)[mutations.calls["tumour"].cat.codes]
+        own = tumour >= 0
+        columns = tumour[own], gene[own], impacts[own], bases[own]
+        by_panel = panels.by_panel(universe, tumours) if panels else None
+        subtypes.append(Subtype.of(str(name), len(tumours), len(universe), *columns, by_panel))
     return subtypes
 
 
-def _enrich(
-    inputs: Inputs, prepared: Prepared, options: EnrichOptions, machine: Machine
-) -> Enrichment:
-    backend, permutations, tables = machine.backend, prepared.decided["permutations"], []
+def _analyse(
+    subtype: Subtype, inputs: Inputs, prepared: Prepared, options: EnrichOptions, machine: Machine
+) -> tuple[Tables, DriverAlterations]:
+    """One subtype's rows of every table."""
+    collection, labels = prepared.collection, prepared.labels
+    with machine.timed("selection"):
+        alterations = inputs.cohort.alterations.of_tumours(labels.index[labels == subtype.name])
+        sets = GeneSets(collection.ids, collection.names, collection.genes, collection.membership)
+        drivers = find_drivers(alterations, sets, inputs.guides)
+        tables = {"selection": drivers.selection, "alterations": alteration_table(drivers)}
+        if isinstance(options, CollaborateOptions):
+            tables["interactions"] = drivers.interactions()
+        tables = {name: of_subtype(table, subtype.name) for name, table in tables.items()}
     with machine.timed("enrichment"):
-        for subtype in prepared.subtypes:
-            scores = GeneScores.observe(subtype, prepared.collection, backend)
-            shuffle = StatusShuffle.of(scores, options.seed, backend)
-            tally = None
-            if can_shuffle(subtype):
-                tally = shuffle.tally(machine, permutations, sequential=not options.permutations)
-            table = enrichment_table(scores, shuffle.observed(backend), tally)
-            tables.append((table, scores.genes().assign(in_group=False), scores.members()))
-    enrichment, genes, members = (
-        pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True)
-    )
-    calls = inputs.cohort.mutations.calls
-    return Enrichment(
-        enrichment=enrichment,
-        genes=genes,
-        members=members,
-        subtypes=prepared.labels,
-        calls=calls.loc[calls["tumour"].isin(prepared.labels.index), ["gene", "tumour", "effect"]],
-        pathways={pathway.id: pathway for pathway in inputs.pathways},
-        options=options,
-        decided=prepared.decided,
-        log=inputs.cohort.log,
-    )
+        scores = GeneScores.observe(subtype, collection, machine.backend)
+        shuffle, tally = StatusShuffle.of(scores, options.seed, machine.backend), None
+        if can_shuffle(subtype):
+            permutations = prepared.decided["permutations"]
+            tally = shuffle.tally(machine, permutations, sequential=not options.permutations)
+        tables["enrichment"] = enrichment_table(scores, shuffle.observed(machine.backend), tally)
+    ranked, grouped = tables["enrichment"].index.to_numpy(), np.empty(0, int)
+    if isinstance(options, CollaborateOptions):
+        with machine.timed("groups"):
+            tables |= _groups(subtype, ranked[: options.top], drivers, prepared, options, machine)
+        steps = tables["groups"]
+        published = steps.loc[steps["search"] == "paper", "pathway"]
+        grouped = pd.Index(collection.ids).get_indexer(pd.Index(published))
+    genes = scores.genes()
+    genes["in_group"] = genes.index.isin(collection.membership[grouped].indices)
+    tables["genes"] = with_selection(genes, drivers)
+    needed = np.concatenate([ranked[:_ALWAYS_IN_MEMBERS], grouped])
+    tables["members"] = scores.members(ranked, needed, _MOST_MEMBERS // len(prepared.subtypes))
+    return tables, drivers.alterations
 
 
-def _in_group(
-    genes: pd.DataFrame, steps: pd.DataFrame, pathways: Mapping[str, Pathway]
-) -> np.ndarray:
-    grouped = {
-        (subtype, gene)
-        for subtype, pathway in zip(steps["subtype"], steps["pathway"], strict=True)
-        for gene in pathways[pathway].genes
+def _groups(
+    subtype: Subtype,
+    candidates: np.ndarray,
+    drivers: Drivers,
+    prepared: Prepared,
+    options: CollaborateOptions,
+    machine: Machine,
+) -> Tables:
+    permutations = prepared.decided["group_permutations"]
+    drawing = permutations * swap_seconds(sum(one.mutated.nnz for one in prepared.subtypes))
+    search = GroupSearch(
+        subtype,
+        prepared.collection,
+        candidates,
+        margin=options.margin,
+        max_p=options.max_p,
+        permutations=permutations,
+        seed=options.seed,
+        backend=machine.backend_for(drawing),
+        progress=machine.progress,
+    )
+    published = search.groups(options.unconstrained)
+    of_drivers = driver_group(
+        subtype.name,
+        drivers,
+        max_p=options.max_p,
+        permutations=permutations,
+        seed=options.seed,
+        machine=machine,
+    )
+    return {"groups": pd.concat([published, of_drivers]), "pairs": search.pairs()}
+
+
+def _fields(
+    found: list[tuple[Tables, DriverAlterations]], inputs: Inputs, prepared: Prepared
+) -> dict[str, Any]:
+    """Of a result, but for its options."""
+    parts, altered = zip(*found, strict=True)
+    tables = {
+        name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]
     }
-    return np.array([key in grouped for key in zip(genes["subtype"], genes["gene"], strict=True)])
+    calls, log = inputs.cohort.mutations.calls, inputs.cohort.log
+    covered = (tables["enrichment"]["coverage"] > 0).sum()
+    if (listed := len(tables["members"][["subtype", "pathway"]].drop_duplicates())) < covered:
+        log.tell(
+            f"members.tsv has the most enriched pathways only: {listed / covered:.0%} of them."
+        )
+    return tables | {
+        "subtypes": prepared.labels,
+        "calls": calls.loc[
+            calls["tumour"].isin(prepared.labels.index), ["gene", "tumour", "effect"]
+        ],
+        "altered": dict(zip((one.name for one in prepared.subtypes), altered, strict=True)),
+        "pathways": {pathway.id: pathway for pathway in inputs.pathways},
+        "decided": prepared.decided,
+        "log": log,
+    }

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from mudpath.backends.interface.permutations import SILENT_LABEL, TIE, WksProblem, offsets
 from mudpath.data import Pathway
+from mudpath.selection.alterations import share
 
 
 def comparable(values: np.ndarray) -> np.ndarray:
@@ -75,6 +76,10 @@ class Subtype:
     gene: np.ndarray
     label: np.ndarray
     per_kilobase: np.ndarray
+    panel: np.ndarray
+    """(tumours,) each one's column of `on_panel`."""
+    on_panel: np.ndarray
+    """(universe, panels)"""
 
     @classmethod
     def of(
@@ -86,10 +91,40 @@ class Subtype:
         gene: np.ndarray,
         label: np.ndarray,
         bases: np.ndarray,
+        panels: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> "Subtype":
+        """`panels` is from `Panels.by_panel`. A gene's rates are out of the tumours assayed."""
+        on_panel, panel = panels or (np.ones((universe, 1), bool), np.zeros(tumours, int))
+        assayed = on_panel @ np.bincount(panel, minlength=on_panel.shape[1])
+        per_kilobase = 1000 / bases * (tumours / assayed[gene])
         order = np.lexsort((label, gene, tumour))
-        columns = (column[order] for column in (tumour, gene, label, 1000 / bases))
-        return cls(name, tumours, universe, *columns)
+        tumour, gene, label, per_kilobase = (a[order] for a in (tumour, gene, label, per_kilobase))
+        return cls(name, tumours, universe, tumour, gene, label, per_kilobase, panel, on_panel)
+
+    @cached_property
+    def panel_sizes(self) -> np.ndarray:
+        return np.bincount(self.panel, minlength=self.on_panel.shape[1])
+
+    @cached_property
+    def assayed(self) -> np.ndarray:
+        """(universe,) tumours."""
+        return self.on_panel @ self.panel_sizes
+
+    def panels_covering(self, sets: csr_array) -> np.ndarray:
+        """(sets, panels) whether the panel has every gene of the set that is mutated anywhere."""
+        return sets @ (~self.on_panel & (self.mutation_rate > 0)[:, None]) == 0
+
+    def assayed_for(self, sets: csr_array) -> np.ndarray:
+        """(sets, tumours)"""
+        return self.panels_covering(sets)[:, self.panel]
+
+    def coverage(self, sets: csr_array) -> np.ndarray:
+        """(sets,) the share of the tumours assayed for each that have a mutation in it."""
+        covering, covered = self.panels_covering(sets), np.zeros(sets.shape[0])
+        for panel in np.flatnonzero(self.panel_sizes):
+            mutated = self.mutated[:, self.panel == panel]
+            covered += np.diff((sets @ mutated).indptr) * covering[:, panel]
+        return share(covered, covering @ self.panel_sizes)
 
     @cached_property
     def is_silent(self) -> np.ndarray:
@@ -105,7 +140,7 @@ class Subtype:
 
     @cached_property
     def mutation_rate(self) -> np.ndarray:
-        return np.diff(self.mutated.indptr) / self.tumours
+        return np.diff(self.mutated.indptr) / np.maximum(self.assayed, 1)
 
     def problem(self, collection: Collection, listed: np.ndarray) -> WksProblem:
         """The backend's view. `listed` (universe,) marks genes, the mutated ones among them."""

@@ -56,7 +56,7 @@ class CoverageNull(ABC):
         task: str,
     ) -> None:
         self._observed, self._tumours, self._sets = observed, tumours, observed.shape[1]
-        self._backend, self._permutations = backend, permutations
+        self._backend, self.permutations = backend, permutations
         self._progress, self._task = progress, task
         self._kept: list[Any] = []
         self._room = backend.spare_bytes() // observed.nbytes
@@ -65,8 +65,9 @@ class CoverageNull(ABC):
     def _draw(self, numbers: range) -> Iterator[Any]:
         """The shuffles with these numbers, from 1 up, in batches (shuffles, sets, words)."""
 
-    def step_p(self, groups: Sequence[Group]) -> np.ndarray:
-        """(groups, sets): each unused set against the highest of all unused sets in a shuffle."""
+    def step_p(self, groups: Sequence[Group], *, jointly: bool = False) -> np.ndarray:
+        """(groups, sets): each unused set against the highest of all unused sets in a shuffle,
+        for its own group or, `jointly`, for any."""
         xp, sets = self._backend.xp, self._sets
         group, candidate = np.divmod(np.arange(len(groups) * sets), sets)
         pairs = self._pairs(groups, group, candidate)
@@ -77,9 +78,10 @@ class CoverageNull(ABC):
 
         def count(excess: Any) -> list[Any]:
             z = moments.standardise(excess).reshape(-1, *used.shape) + exclusion
-            return [(z.max(axis=2)[:, :, None] >= observed).sum(axis=0)]
+            highest = z.max(axis=(1, 2) if jointly else 2, keepdims=True)
+            return [(highest >= observed).sum(axis=0)]
 
-        p = permutation_p(self._summed(count, pairs)[0], self._permutations)
+        p = permutation_p(self._summed(count, pairs)[0], self.permutations)
         return np.where(used, np.nan, p)
 
     def pair_tests(self) -> PairTests:
@@ -104,12 +106,12 @@ class CoverageNull(ABC):
 
         at_least, at_most, pooled = self._summed(count, pairs)
         pooled += np.bincount(observed - lowest, minlength=bins)
-        share = pooled / ((self._permutations + 1) * len(observed))
+        share = pooled / ((self.permutations + 1) * len(observed))
         return PairTests(
             surplus=to_host(moments.observed - moments.mean) / self._tumours**2,
-            p_together=permutation_p(at_least, self._permutations),
+            p_together=permutation_p(at_least, self.permutations),
             pooled_together=np.cumsum(share[::-1])[::-1][observed - lowest],
-            p_exclusive=permutation_p(at_most, self._permutations),
+            p_exclusive=permutation_p(at_most, self.permutations),
             pooled_exclusive=np.cumsum(share)[observed - lowest],
         )
 
@@ -120,7 +122,7 @@ class CoverageNull(ABC):
         return CoveragePairs._make(self._backend.xp.asarray(one.astype(np.int32)) for one in arrays)
 
     def _moments(self, pairs: CoveragePairs) -> _Moments:
-        backend, count = self._backend, self._permutations + 1
+        backend, count = self._backend, self.permutations + 1
         observed = backend.excess_coverage(self._observed, self._tumours, pairs)[0]
 
         def powers(excess: Any) -> list[Any]:
@@ -154,11 +156,11 @@ class CoverageNull(ABC):
     def _coverages(self) -> Iterator[Any]:
         yield from self._kept
         done = sum(len(coverage) for coverage in self._kept)
-        if done == self._permutations:
+        if done == self.permutations:
             return
-        for coverage in self._draw(range(done + 1, self._permutations + 1)):
+        for coverage in self._draw(range(done + 1, self.permutations + 1)):
             done += len(coverage)
             if done <= self._room:
                 self._kept.append(coverage)
-            self._progress(self._task, done, self._permutations)
+            self._progress(self._task, done, self.permutations)
             yield coverage

@@ -139,7 +139,7 @@ def enrichment_table(scores: GeneScores, observed: np.ndarray, tally: Tally | No
             "pathway": collection.ids,
             "name": collection.names,
             "size": collection.size,
-            "coverage": np.diff((collection.membership @ cohort.mutated).indptr) / cohort.tumours,
+            "coverage": cohort.coverage(collection.membership),
             "statistic": 1 - tail,
             "z": z,
             "p": p[:, 0],

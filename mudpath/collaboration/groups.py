@@ -1,9 +1,11 @@
 """Greedy searches for pathways that are mutated together."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from mudpath.backends.interface import Backend
 from mudpath.collaboration.arrays import Collection, Subtype
@@ -17,6 +19,28 @@ from mudpath.randomness import stream_key
 Test = Callable[[Group, int], float]
 
 _ROUNDING = 1e-12
+
+
+class Step(NamedTuple):
+    """A row of `groups.tsv`."""
+
+    subtype: str
+    search: str
+    step: int
+    pathway: str
+    name: str
+    mcr: float
+    tumours: int
+    top_gene: str
+    top_gene_rate: float
+    p_uniform: float
+    p_adjusted: float
+    beyond_chance: bool
+    assayed: int
+
+
+def step_table(steps: list[Step]) -> pd.DataFrame:
+    return pd.DataFrame(steps, columns=list(Step._fields)).astype(Step.__annotations__)
 
 
 class GroupSearch:
@@ -44,11 +68,16 @@ class GroupSearch:
         self._ids, self._names = collection.ids[candidates], collection.names[candidates]
         self._sets = collection.membership[candidates]
         self._covers = (self._sets @ cohort.mutated).toarray() > 0
-        harmful = np.bincount(cohort.gene[~cohort.is_silent], minlength=cohort.universe)
-        self._mutations = self._sets @ harmful
+        self._assayed = cohort.assayed_for(self._sets)
+        self._covers &= self._assayed
+        cells = cohort.gene[~cohort.is_silent], cohort.tumour[~cohort.is_silent]
+        harmful = csr_array((np.ones(len(cells[0]), np.int32), cells), cohort.mutated.shape)
+        self._mutations = (self._sets @ harmful).toarray()
         gene, rate = collection.highest(cohort.mutation_rate[collection.member_gene])
         self._top_gene, self._top_rate = gene[candidates], rate[candidates]
-        self._null = FixedMarginNull(cohort, self._sets, backend, seed, permutations, progress)
+        self._null = FixedMarginNull(
+            cohort, self._sets, backend, seed, permutations, progress, cohort.panel
+        )
         self._uniform: dict[tuple[Group, int], float] = {}
         self._adjusted: dict[Group, np.ndarray] = {}
 
@@ -64,10 +93,10 @@ class GroupSearch:
             for search, group in (found | free).items()
             for step, candidate in enumerate(group)
         ]
-        return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+        return step_table(rows)
 
     def pairs(self) -> pd.DataFrame:
-        return pair_table(self._cohort, self._ids, self._sets, self._null)
+        return pair_table(self._cohort, self._ids, self._names, self._sets, self._null)
 
     def _grow(self, test: Test | None) -> Group:
         """Without a test, neither rule applies."""
@@ -77,7 +106,8 @@ class GroupSearch:
         return group
 
     def _next(self, group: Group, test: Test | None) -> int | None:
-        mcr = self._covers[:, self._covered(group)].sum(axis=1) / self._cohort.tumours
+        mcr = self._covers[:, self._covered(group)].sum(axis=1)
+        mcr = mcr / np.maximum(self._assayed[:, self._seen(group)].sum(axis=1), 1)
         eligible = mcr > 0
         eligible[list(group)] = False
         if test:
@@ -92,12 +122,16 @@ class GroupSearch:
     def _covered(self, group: Group) -> np.ndarray:
         return self._covers[list(group)].all(axis=0)
 
+    def _seen(self, group: Group) -> np.ndarray:
+        return np.all(self._assayed[list(group)], axis=0)
+
     def _p_uniform(self, group: Group, candidate: int) -> float:
         if (group, candidate) not in self._uniform:
+            seen = self._seen((*group, candidate))
             self._uniform[group, candidate] = uniform_p(
-                int(self._mutations[candidate]),
-                self._cohort.tumours,
-                int(self._covered(group).sum()),
+                int(self._mutations[candidate, seen].sum()),
+                int(seen.sum()),
+                int(self._covered(group)[seen].sum()),
                 int(self._covered((*group, candidate)).sum()),
                 backend=self._backend,
                 key=self._key,
@@ -115,39 +149,24 @@ class GroupSearch:
         if new := sorted(set(groups) - self._adjusted.keys()):
             self._adjusted.update(zip(new, self._null.step_p(new), strict=True))
 
-    def _row(self, search: str, group: Group, candidate: int) -> tuple[object, ...]:
-        covered = self._covered((*group, candidate))
+    def _row(self, search: str, group: Group, candidate: int) -> Step:
+        covered, seen = self._covered((*group, candidate)), self._seen((*group, candidate))
         p_adjusted = self._p_adjusted(group, candidate) if group else np.nan
-        return (
+        return Step(
             self._cohort.name,
             search,
             len(group) + 1,
             self._ids[candidate],
             self._names[candidate],
-            covered.mean(),
+            covered.sum() / seen.sum(),
             covered.sum(),
             self._top_gene[candidate],
             self._top_rate[candidate],
             self._p_uniform(group, candidate) if group else np.nan,
             p_adjusted,
             p_adjusted < self._max_p,
+            seen.sum(),
         )
-
-
-_COLUMNS = {
-    "subtype": str,
-    "search": str,
-    "step": int,
-    "pathway": str,
-    "name": str,
-    "mcr": float,
-    "tumours": int,
-    "top_gene": str,
-    "top_gene_rate": float,
-    "p_uniform": float,
-    "p_adjusted": float,
-    "beyond_chance": bool,
-}
 
 
 def plateau(steps: pd.DataFrame) -> pd.DataFrame:

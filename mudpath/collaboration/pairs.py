@@ -3,55 +3,76 @@
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import gammaln
 
 from mudpath.collaboration.arrays import Subtype
 from mudpath.collaboration.coverage_tests import CoverageNull, PairTests
-from mudpath.stats.significance import benjamini_hochberg
+from mudpath.selection.alterations import share
+from mudpath.stats.overlap import Overlaps
+from mudpath.stats.significance import benjamini_hochberg, permutation_p
+
+_MOST_PAIRS, _ALWAYS_PAIRED = 5000, 60
+_PAIRS_AT_ONCE = 2048
 
 
 def pair_table(
-    cohort: Subtype, ids: np.ndarray, sets: csr_array, null: CoverageNull
+    cohort: Subtype, ids: np.ndarray, names: np.ndarray, sets: csr_array, null: CoverageNull
 ) -> pd.DataFrame:
-    """`sets` is (candidates, universe)."""
+    """`sets` is (candidates, universe). Of very many pairs, only those with the least p are kept,
+    and those among the first candidates; q allows for all."""
     first, second = np.triu_indices(len(ids), 1)
     tests = null.pair_tests() if len(first) else PairTests(*np.empty((5, 0)))
-    covers = ((sets @ cohort.mutated).toarray() > 0).astype(float)
-    joint = covers @ covers.T
-    counts = cohort.tumours, joint[first, first], joint[second, second], joint[first, second]
-    observed = joint[first, second] / cohort.tumours
-    shared = sets[first].multiply(sets[second])
+    seen = cohort.assayed_for(sets).astype(np.float32)
+    covers = ((sets @ cohort.mutated).toarray() > 0) * seen
+    either = covers @ seen.T
+    counts = np.array(
+        [
+            (seen @ seen.T)[first, second],
+            either[first, second],
+            either[second, first],
+            (covers @ covers.T)[first, second],
+        ],
+        int,
+    )
+    shared_genes, at_least, at_most = np.zeros((3, len(first)))
+    beyond_shared = np.zeros(len(first), int)
+    for start in range(0, len(first), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        shared = sets[first[part]].multiply(sets[second[part]])
+        by_shared = ((shared @ cohort.mutated) > 0).multiply(seen[first[part]] * seen[second[part]])
+        # Plain independence, among the tumours that no shared gene covers.
+        rest = counts[:, part] - by_shared.sum(axis=1).astype(int)
+        at_least[part], at_most[part], _ = Overlaps(*rest[:, :, None]).tails()
+        shared_genes[part], beyond_shared[part] = np.diff(shared.indptr), rest[3]
     # The shuffle makes every gene follow burden. A driver does not, and would seem to exclude
-    # every pathway that does. So exclusivity must also beat plain independence, among the
-    # tumours that no shared gene covers.
-    by_shared = np.diff((shared @ cohort.mutated).indptr)
-    independent = overlap_at_most(*(np.asarray(count - by_shared, int) for count in counts))
-    return pd.DataFrame(
+    # every pathway that does. So exclusivity must also beat plain independence.
+    p_exclusive = np.maximum(tests.p_exclusive, at_most)
+    floor = permutation_p(0, null.permutations)
+    together = _refined(tests.p_together, floor, np.maximum(tests.pooled_together, at_least))
+    together[beyond_shared < 2] = 1
+    exclusive = _refined(p_exclusive, floor, np.maximum(tests.pooled_exclusive, at_most))
+    assayed, observed = counts[0], share(counts[3], counts[0])
+    table = pd.DataFrame(
         {
             "subtype": cohort.name,
             "pathway_a": ids[first],
             "pathway_b": ids[second],
-            "shared_genes": np.diff(shared.indptr),
+            "name_a": names[first],
+            "name_b": names[second],
+            "shared_genes": shared_genes.astype(int),
             "observed": observed,
-            "expected": np.clip(observed - tests.surplus, 0, 1),
+            "expected": np.clip(observed - share(tests.surplus * cohort.tumours, assayed), 0, 1),
             "p_together": tests.p_together,
-            "q_together": benjamini_hochberg(tests.pooled_together),
-            "p_exclusive": np.maximum(tests.p_exclusive, independent),
-            "q_exclusive": benjamini_hochberg(np.maximum(tests.pooled_exclusive, independent)),
+            "q_together": np.maximum(benjamini_hochberg(together), tests.p_together),
+            "p_exclusive": p_exclusive,
+            "q_exclusive": np.maximum(benjamini_hochberg(exclusive), p_exclusive),
+            "assayed": assayed,
         }
     )
+    order = np.argsort(np.minimum(together, exclusive) * (second >= _ALWAYS_PAIRED), kind="stable")
+    return table.iloc[np.sort(order[:_MOST_PAIRS])]
 
 
-def overlap_at_most(
-    total: np.ndarray, first: np.ndarray, second: np.ndarray, overlap: np.ndarray
-) -> np.ndarray:
-    """The hypergeometric lower tail. Importing scipy.stats for it would take longer than this."""
-    log_factorial = gammaln(np.arange(total.max(initial=0) + 1) + 1)
-    margins = log_factorial[[first, total - first, second, total - second]].sum(axis=0)
-    margins -= log_factorial[total]
-    least, tail = np.maximum(first + second - total, 0), np.zeros(len(total))
-    for extra in range((overlap - least).max(initial=-1) + 1):
-        both = np.minimum(least + extra, overlap)
-        cells = [both, first - both, second - both, total - first - second + both]
-        tail += np.exp(margins - log_factorial[cells].sum(axis=0)) * (least + extra <= overlap)
-    return np.minimum(tail, 1)
+def _refined(p: np.ndarray, floor: np.ndarray, finer: np.ndarray) -> np.ndarray:
+    """The shuffles cannot resolve one pair among thousands. A `finer` p may therefore order the
+    pairs that no shuffle matched, but it never lifts one above a pair with a smaller p."""
+    return np.where(p <= floor, np.minimum(p, finer), p)

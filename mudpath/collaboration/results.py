@@ -8,6 +8,8 @@ import pandas as pd
 from mudpath.data import Pathway
 from mudpath.data.result import Result
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
+from mudpath.selection.alterations import DriverAlterations
+from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.stats.verdict import Verdict, verdict_of
 
@@ -22,6 +24,11 @@ class Decided(TypedDict):
     impact_column: str | None
     impacts: str
     """The rule for missense mutations: plain, clipped, scaled or matrix."""
+    kinds: list[str]
+    """Of alteration."""
+    copy_number: str | None
+    """Its scale."""
+    panels: int
     group_permutations: NotRequired[int]
 
 
@@ -33,41 +40,78 @@ class GroupFindings:
     """Those of the search that allows for shared genes and mutation burden."""
     verdict: Verdict
     """On whether any pathway joins the first beyond chance."""
-    genes: list[str]
-    """The published group's mutated genes, the highest-scoring first."""
+
+
+@dataclass(frozen=True)
+class DriverFindings:
+    is_tested: bool
+    genes: pd.DataFrame
+    """The rows of `genes` that passed, the most often mutated first."""
+    leading: pd.DataFrame
+    """The rows of `selection` that lead."""
+    explained: int
+    """The other pathways under selection."""
+    alterations: pd.DataFrame
+    """Its rows of `alterations`, by gene."""
+
+
+@dataclass(frozen=True)
+class InteractionFindings:
+    tested: int
+    pairs: pd.DataFrame
+    """The rows of `interactions` that passed, with their `q` and whether they go `together`."""
+    group: pd.DataFrame
+    """The steps of the `drivers` search."""
 
 
 @dataclass(frozen=True)
 class SubtypeFindings:
     subtype: str
     tumours: int
+    drivers: DriverFindings
     ranked: pd.DataFrame
     """Its rows of `enrichment`."""
     verdict: Verdict
     enriched: pd.DataFrame
     broad: pd.DataFrame
     """The enriched pathways that do not rest on their top gene."""
+    interactions: InteractionFindings | None = None
     group: GroupFindings | None = None
+
+
+def rows_of(table: pd.DataFrame, subtype: str) -> pd.DataFrame:
+    return table[table["subtype"] == subtype]
 
 
 @dataclass(repr=False, kw_only=True)
 class Enrichment(Result):
-    TABLES: ClassVar[tuple[str, ...]] = ("enrichment", "genes", "members")
+    TABLES: ClassVar[tuple[str, ...]] = (
+        "genes",
+        "selection",
+        "alterations",
+        "enrichment",
+        "members",
+    )
 
-    enrichment: pd.DataFrame
     genes: pd.DataFrame
+    selection: pd.DataFrame
+    alterations: pd.DataFrame
+    """Each gene's driver alterations, counted by kind."""
+    enrichment: pd.DataFrame
     members: pd.DataFrame
     """Each pathway's mutated genes, with their scores in that pathway."""
     subtypes: pd.Series
     """The subtype of every analysed tumour."""
     calls: pd.DataFrame
     """Their coding mutations: gene, tumour and effect."""
+    altered: dict[str, DriverAlterations]
+    """By subtype, the driver alterations of each tumour."""
     pathways: dict[str, Pathway]
     options: EnrichOptions
     decided: Decided
 
     def ranked(self, subtype: str) -> pd.DataFrame:
-        return self.enrichment[self.enrichment["subtype"] == subtype]
+        return rows_of(self.enrichment, subtype)
 
     @property
     def findings(self) -> list[SubtypeFindings]:
@@ -79,13 +123,27 @@ class Enrichment(Result):
         verdict = verdict_of(ranked["p"], ranked["q"], self.decided["permutations"])
         enriched = ranked[ranked["q"] <= SIGNIFICANT]
         broad = enriched[enriched["p_without_top_gene"] <= SIGNIFICANT]
-        return SubtypeFindings(subtype, tumours, ranked, verdict, enriched, broad)
+        drivers = self.drivers_of(subtype)
+        return SubtypeFindings(subtype, tumours, drivers, ranked, verdict, enriched, broad)
+
+    def drivers_of(self, subtype: str) -> DriverFindings:
+        genes, selection = rows_of(self.genes, subtype), rows_of(self.selection, subtype)
+        return DriverFindings(
+            is_tested=bool(genes["p"].notna().any()),
+            genes=genes[genes["driver"]].sort_values(
+                ["mutation_rate", "q"], ascending=[False, True]
+            ),
+            leading=selection[selection["leading"]],
+            explained=int(selection["explained_by"].notna().sum()),
+            alterations=rows_of(self.alterations, subtype).set_index("gene"),
+        )
 
 
 @dataclass(repr=False, kw_only=True)
 class Collaboration(Enrichment):
-    TABLES: ClassVar[tuple[str, ...]] = (*Enrichment.TABLES, "groups", "pairs")
+    TABLES: ClassVar[tuple[str, ...]] = (*Enrichment.TABLES, "interactions", "groups", "pairs")
 
+    interactions: pd.DataFrame
     groups: pd.DataFrame
     pairs: pd.DataFrame
     options: CollaborateOptions
@@ -99,7 +157,13 @@ class Collaboration(Enrichment):
         verdict = Verdict.FOUND if len(adjusted) > 1 else Verdict.NONE
         if 1 / (self.decided["group_permutations"] + 1) >= self.options.max_p:
             verdict = Verdict.TOO_FEW_SHUFFLES
-        genes = self.genes[(self.genes["subtype"] == subtype) & self.genes["in_group"]]
-        mutated = genes.loc[genes["nonsynonymous"] > 0, "gene"].tolist()
-        group = GroupFindings(self.steps(subtype), adjusted, verdict, mutated)
-        return replace(super()._findings(subtype, tumours), group=group)
+        group = GroupFindings(self.steps(subtype), adjusted, verdict)
+        found = super()._findings(subtype, tumours)
+        return replace(found, interactions=self.interactions_of(subtype), group=group)
+
+    def interactions_of(self, subtype: str) -> InteractionFindings:
+        pairs = rows_of(self.interactions, subtype)
+        q = pairs[["q_together", "q_exclusive"]].min(axis="columns")
+        passed = pairs.assign(q=q, together=pairs["q_together"] == q)[q <= INTERACTION_Q]
+        passed = passed.sort_values(["level", "q"], kind="stable")
+        return InteractionFindings(len(pairs), passed, self.steps(subtype, "drivers"))

@@ -68,23 +68,29 @@ class GeneScores:
                 "mutation_rate": cohort.mutation_rate,
                 "mutation_factor": self.mutation_factor,
                 "log_score": highest,
+                "in_group": False,
+                "assayed": cohort.assayed,
             }
         )
         return table[total > 0].iloc[np.argsort(-comparable(highest[total > 0]), kind="stable")]
 
-    def members(self) -> pd.DataFrame:
-        """Each pathway's genes that have a non-synonymous mutation."""
-        collection = self.collection
+    def members(self, ranked: np.ndarray, needed: np.ndarray, room: int) -> pd.DataFrame:
+        """The genes that have a non-synonymous mutation, of the `needed` pathways and of as many
+        of the `ranked` ones as there is `room` for, in rows."""
+        collection, score = self.collection, self.log_score
         rate = self.cohort.mutation_rate[collection.member_gene]
-        table = pd.DataFrame(
+        rows = np.bincount(collection.member_pathway, rate > 0, len(collection))
+        is_kept = np.zeros(len(collection), bool)
+        is_kept[ranked[np.cumsum(rows[ranked]) <= room]] = is_kept[needed] = True
+        kept = np.flatnonzero(is_kept[collection.member_pathway] & (rate > 0))
+        kept = kept[np.lexsort((-comparable(score[kept]), collection.member_pathway[kept]))]
+        return pd.DataFrame(
             {
                 "subtype": self.cohort.name,
-                "pathway": collection.ids[collection.member_pathway],
-                "gene": collection.genes[collection.member_gene],
-                "mutation_rate": rate,
-                "interaction_factor": self.interaction_factor,
-                "log_score": self.log_score,
+                "pathway": collection.ids[collection.member_pathway[kept]],
+                "gene": collection.genes[collection.member_gene[kept]],
+                "mutation_rate": rate[kept],
+                "interaction_factor": self.interaction_factor[kept],
+                "log_score": score[kept],
             }
         )
-        order = np.lexsort((-comparable(self.log_score), collection.member_pathway))
-        return table.iloc[order[rate[order] > 0]]

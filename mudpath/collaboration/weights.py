@@ -34,7 +34,9 @@ def _missense_impacts(
         score[wrong] = np.nan
     scored = np.isfinite(score)
     if not scored.any():
-        log.tell(f"Impacts: no scores, so every missense counts {PLAIN_MISSENSE_IMPACT:g} of 5.")
+        log.tell(
+            f"Impacts: no scores, so in MUDPAC each missense is {PLAIN_MISSENSE_IMPACT:g} of 5."
+        )
         return PLAIN_MISSENSE_IMPACT, "matrix" if mutations.is_matrix else "plain"
     if not mutations.is_mutation_assessor:
         high = np.percentile(score[scored], 99)
@@ -66,7 +68,10 @@ def covered_bases(
     elif mutations.coding_lengths is not None:
         source, lengths = "the mutation file's position totals", mutations.coding_lengths
     else:
-        log.tell(f"Gene lengths: none given (--lengths), so every gene has {PLAIN_LENGTH:,} bases.")
+        log.tell(
+            "Gene lengths: none given (--lengths). The test of selection infers them, and MUDPAC "
+            f"gives every gene {PLAIN_LENGTH:,} bases."
+        )
         return np.full(len(calls), float(PLAIN_LENGTH)), f"{PLAIN_LENGTH:,} bases for every gene"
 
     lengths = lengths[lengths > 0]

@@ -64,7 +64,8 @@ def read_fusions(
     outside = sorted(set(tumour_of.values()) - cohort)
     log.record(table.name, "tumour", outside, "skipped", "not in the data")
     matrix = _indicators(events, tumours)
-    carriers = f"{matrix.any().sum():,} of {counted(len(tumours), 'tumour')} taken as assayed"
+    carriers = f"{matrix.any().sum():,} of {counted(len(tumours), 'tumour')}"
+    log.remark("The others count as having none, unless a column of --panels says otherwise.")
     log.describe("fusions", table.name, f"{counted(len(matrix), 'gene')} in {carriers}")
     return matrix
 

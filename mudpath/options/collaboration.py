@@ -6,22 +6,22 @@ from typing import Annotated
 from mudpath.errors import MudpathError
 from mudpath.options import cohort
 from mudpath.options.declaration import Input, Setting
-from mudpath.options.sources import Labels, Source
+from mudpath.options.drivers import BUILT_IN_PATHWAYS, DriverOptions
+from mudpath.options.sources import Source
 
 
 @dataclass(frozen=True)
-class EnrichOptions(cohort.AlterationOptions):
-    """Test pathways for enrichment in harmful mutations."""
+class EnrichOptions(DriverOptions):
+    """Name the driver genes, and the pathways under selection."""
 
     COMMAND = "enrich"
     ARGUMENTS = ("mutations",)
 
     mutations: cohort.Mutations
-    pathways: cohort.Pathways
+    pathways: cohort.Pathways = BUILT_IN_PATHWAYS
     _: KW_ONLY
     subtypes: cohort.OptionalSubtypes = None
     subtype_column: cohort.SubtypeColumn = None
-    lengths: Annotated[Labels | None, Input("Coding bases of each gene.")] = None
     coverage: Annotated[
         Source | None, Input("Covered bases, genes x tumours; used before --lengths.")
     ] = None
@@ -54,7 +54,7 @@ class EnrichOptions(cohort.AlterationOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class CollaborateOptions(EnrichOptions):
-    """Find the enriched pathways that are mutated together."""
+    """Name the driver genes and pathways, and those that go together or exclude each other."""
 
     COMMAND = "collaborate"
 

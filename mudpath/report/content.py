@@ -56,6 +56,8 @@ class Page:
     details: Callable[[], dict[str, Any]] = dict
     """What the page needs, beyond its tables, to lead from a pathway to genes and tumours."""
     notice: str = ""
+    more_plots: Sequence[Plot] = ()
+    """In `result.figures`, but neither on the page nor saved."""
 
     @property
     def plots(self) -> list[Plot]:
@@ -70,7 +72,7 @@ class Figures(Mapping[str, "Figure"]):
     """A report's figures by name. Each look-up draws a new one, which is yours to change."""
 
     def __init__(self, page: Page) -> None:
-        self._plots = {plot.name: plot for plot in page.plots}
+        self._plots = {plot.name: plot for plot in [*page.plots, *page.more_plots]}
 
     def __getitem__(self, name: str) -> "Figure":
         return self._plots[name].draw()

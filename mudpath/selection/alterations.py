@@ -29,7 +29,8 @@ class DriverAlterations:
     """Of the genes that have any, the most often altered first."""
 
     about: pd.DataFrame
-    """By gene: `role`, `chromosome`, and `is_driver` if it passed the test or the user lists it."""
+    """By gene: `role`, `chromosome`, `codon`, `at_codon`, and `is_driver` if it passed the test or
+    the user lists it."""
     tumours: pd.Index
     changes: np.ndarray
     """(genes, tumours) bits of CHANGES."""
@@ -83,6 +84,8 @@ class DriverAlterations:
                 "tumours": tumours,
                 "assayed": assayed,
                 **{name: np.count_nonzero(changes & bit, axis=1) for name, bit in BIT.items()},
+                "codon": self.about["codon"].where(self.about["is_driver"]).array,
+                "at_codon": self.about["at_codon"].where(self.about["is_driver"]).array,
             }
         )
 
@@ -130,7 +133,7 @@ def driver_alterations(
         | is_suppressor * (BIT["truncating"] | BIT[DELETION])
     )
     assert alterations.mutations is not None
-    changes, chromosome = _mutated(alterations.mutations, genes, tumours)
+    changes, facts = _mutated(alterations.mutations, genes, tumours)
     if thresholds is not None:
         matrix = alterations.matrices[COPY_NUMBER]
         amplified, deleted = thresholds.events(matrix.reindex(genes).to_numpy(float))
@@ -147,14 +150,16 @@ def driver_alterations(
     rate = np.count_nonzero(changes * (unseen == 0), axis=1) / np.maximum((unseen == 0).sum(1), 1)
     order = np.argsort(-rate, kind="stable")
     order = order[carriers[order] > 0]
-    about = about.assign(chromosome=about["chromosome"].fillna(chromosome))
+    facts["chromosome"] = about["chromosome"].fillna(facts["chromosome"])
+    about = about.assign(**facts)
     return DriverAlterations(about.iloc[order], tumours, changes[order], unseen[order])
 
 
 def _mutated(
     mutations: Mutations, genes: pd.Index, tumours: pd.Index
-) -> tuple[np.ndarray, pd.Series]:
-    """(genes, tumours) bits of CHANGES, and each gene's chromosome ("" if unknown)."""
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """(genes, tumours) bits of CHANGES; and each gene's `chromosome` ("" if unknown), its most
+    often changed `codon` and the tumours `at_codon`."""
     row = genes.get_indexer(mutations.genes)[mutations.calls["gene"].cat.codes]
     wanted = (row >= 0) & (mutations.calls["effect"] != SILENT).to_numpy()
     calls, row = mutations.calls[wanted], row[wanted]
@@ -165,4 +170,9 @@ def _mutated(
     np.bitwise_or.at(changes, (row, column), bit)
     chromosome = np.full(len(genes), "", object)
     chromosome[row] = calls["chromosome"].to_numpy(object)
-    return changes, pd.Series(chromosome, genes)
+    sites = pd.DataFrame({"row": row, "codon": calls["codon"].to_numpy(), "tumour": column})
+    sites = sites[(bit != BIT["truncating"]) & (sites["codon"] > 0)].drop_duplicates()
+    counts = sites.groupby(["row", "codon"]).size().sort_values(ascending=False, kind="stable")
+    top = counts.rename("at_codon").reset_index().drop_duplicates("row").set_index("row")
+    facts = top.reindex(range(len(genes))).astype("Int64").set_axis(genes)
+    return changes, facts.assign(chromosome=chromosome)

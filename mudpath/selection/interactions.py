@@ -7,6 +7,7 @@ burden, panel and cancer type. The overlap of two is then a sum of hypergeometri
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from mudpath.selection.alterations import COPIES_CHANGED, DriverAlterations
 from mudpath.selection.gene_sets import GeneSets
@@ -35,6 +36,27 @@ def neighbours(altered: DriverAlterations) -> np.ndarray:
     )
     np.fill_diagonal(is_near, False)
     return shared * (is_near & (shared >= 2) & (shared >= _SHARE_OF_OVERLAP * overlap))
+
+
+def separate_events(
+    altered: DriverAlterations, wanted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `wanted` genes' alterations as (events, tumours), and (events, genes) the genes of each.
+
+    Neighbours that are gained or lost together are one event, apart from their own ones.
+    """
+    is_linked = (neighbours(altered) > 0) & wanted & wanted[:, None]
+    own, copies = altered.changes.copy(), altered.changes & COPIES_CHANGED > 0
+    events, genes = [], []
+    _, segment = connected_components(csr_array(is_linked), directed=False)
+    for number in np.flatnonzero(np.bincount(segment) > 1):
+        carried = copies & (segment == number)[:, None]
+        patterns, which = np.unique(carried[segment == number], axis=1, return_inverse=True)
+        for place in np.flatnonzero(patterns.sum(axis=0) > 1):
+            events.append(which.ravel() == place)
+            genes.append(carried[:, np.argmax(events[-1])])
+            own[np.ix_(genes[-1], events[-1])] = 0
+    return np.vstack([own[wanted] > 0, *events]), np.vstack([np.diag(wanted)[wanted], *genes])
 
 
 def comparable_tumours(altered: DriverAlterations, stratum: np.ndarray) -> np.ndarray:

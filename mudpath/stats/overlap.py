@@ -76,6 +76,12 @@ class Overlaps:
             steps = np.arange(span.max() + 1)
             both = least[rows, stratum, None] + np.minimum(steps, span[rows, None])
             step = self._chance((pairs[rows, None], stratum), both) * (steps <= span[rows, None])
+            if not stratum:  # Nothing to convolve with yet.
+                chance[rows, : len(steps)], wider[rows] = (
+                    step[:, :width],
+                    step[:, width:].sum(axis=1),
+                )
+                continue
             at_least = np.cumsum(step[:, ::-1], axis=1)[:, ::-1]
             reach = min(len(steps) - 1, width)
             before = chance[rows]

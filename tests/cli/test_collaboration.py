@@ -55,7 +55,7 @@ def arguments(inputs):
 def test_files_and_data_frames_give_the_same_tables(shell, inputs, tmp_path):
     status, printed, _ = shell("collaborate", *arguments(inputs), "--seed", 3)
     assert status == 0
-    assert "A: 30 tumours" in printed and "Beyond chance" in printed
+    assert "A: 30 tumours" in printed and "beyond chance" in printed
     cohort = mudpath.simulate(**SIZE)
     tables = {name: getattr(cohort, name) for name in ("subtypes", "lengths", "network")}
     expected = mudpath.collaborate(
@@ -79,7 +79,7 @@ def test_enrich_replaces_an_earlier_run_and_can_be_quiet(shell, inputs, tmp_path
     shell("collaborate", *arguments(inputs))
     assert shell("enrich", *arguments(inputs), "--quiet") == (0, "", "")
     written = {path.stem for path in (tmp_path / "out").glob("*.tsv")}
-    assert written == {"enrichment", "genes", "members", "inputs"}
+    assert written == {"genes", "selection", "alterations", "enrichment", "members", "inputs"}
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,10 @@ def test_no_group_and_one_candidate_give_empty_tables_with_their_columns():
 
 
 def test_too_few_permutations_are_not_read_as_chance():
-    assert "untested" in search({"wide": range(60), "core": range(30)}, permutations=50).summary()
+    assert (
+        "not tested against chance"
+        in search({"wide": range(60), "core": range(30)}, permutations=50).summary()
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.sparse import eye_array
-from scipy.stats import false_discovery_control, fisher_exact, hypergeom
+from scipy.stats import false_discovery_control, fisher_exact
 
 from mudpath.backends import get_backend
 from mudpath.collaboration import enrichment, fixed_margin_null
 from mudpath.collaboration.enrichment import StatusShuffle, enrichment_table
 from mudpath.collaboration.fixed_margin_null import FixedMarginNull
-from mudpath.collaboration.pairs import overlap_at_most, pair_table
+from mudpath.collaboration.pairs import pair_table
 from mudpath.collaboration.scores import GeneScores
 from mudpath.collaboration.uniform_null import occupancy, uniform_p
 from mudpath.machine import Machine
@@ -212,7 +212,9 @@ def test_pairs(backend, covers):
 
 def test_exclusivity_must_also_beat_independence_away_from_shared_genes(covers):
     null, harmed = null_of(get_backend("numpy")), reference.harmed_tumours(CASE.mutations)
-    table = pair_table(CASE.cohort, CASE.collection.ids, CASE.collection.membership, null)
+    table = pair_table(
+        CASE.cohort, CASE.collection.ids, CASE.collection.names, CASE.collection.membership, null
+    )
     tests, fisher, shared = null.pair_tests(), [], []
     for (first, _), (second, _) in combinations(CASE.pathways, 2):
         shared.append(set(first) & set(second))
@@ -226,20 +228,7 @@ def test_exclusivity_must_also_beat_independence_away_from_shared_genes(covers):
     np.testing.assert_allclose(table["expected"], joint - tests.surplus, atol=1e-15)
     assert table["shared_genes"].tolist() == list(map(len, shared))
     np.testing.assert_allclose(table["p_exclusive"], np.maximum(tests.p_exclusive, fisher))
-    for tail, p in (
-        ("together", tests.pooled_together),
-        ("exclusive", np.maximum(tests.pooled_exclusive, fisher)),
-    ):
-        np.testing.assert_allclose(table[f"q_{tail}"], false_discovery_control(np.minimum(p, 1)))
-
-
-def test_overlap_at_most():
-    random = np.random.default_rng(0)
-    total = random.integers(1, 3000, 200)
-    first, second = random.integers(0, total + 1, (2, 200))
-    overlap = random.hypergeometric(first, total - first, second)
-    expected = hypergeom.cdf(overlap, total, first, second)
-    np.testing.assert_allclose(overlap_at_most(total, first, second, overlap), expected, rtol=1e-9)
+    np.testing.assert_allclose(table["q_exclusive"], false_discovery_control(table["p_exclusive"]))
 
 
 def test_shuffles_that_are_not_kept_are_drawn_again_alike(monkeypatch):

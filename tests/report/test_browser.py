@@ -9,7 +9,7 @@ from lxml import etree
 from playwright.sync_api import expect, sync_playwright
 
 from mudpath.data import SILENT
-from tests.report.cases import FORMULA, IMAGE, SCRIPT, SUBTYPES, result_of
+from tests.report.cases import IMAGE, SCRIPT, SUBTYPES, result_of
 
 
 @pytest.fixture(scope="module")
@@ -102,15 +102,15 @@ def test_a_pathway_leads_to_its_genes_and_tumours_and_back(visit):
 
 def test_a_figure_has_tabs_and_links_and_can_be_saved(visit):
     page = visit("collaborate")
-    section = page.locator("section", has=page.get_by_role("heading", name="Tumours", exact=True))
-    label = section.locator("text", has_text=FORMULA).first
+    section = page.locator("section", has=page.get_by_role("heading", name="Drivers", exact=True))
+    label = section.locator("figure[data-stem=drivers-a-b] text", has_text=IMAGE).first
     expect(label).to_be_hidden()
     section.get_by_role("tab", name=SUBTYPES["A"]).click()
     with page.expect_download() as download:
         section.get_by_role("button", name="Save SVG").first.click()
-    assert SCRIPT in etree.parse(download.value.path()).getroot().itertext()
+    assert IMAGE in etree.parse(download.value.path()).getroot().itertext()
     label.click()
-    expect(page.locator("dialog h2")).to_contain_text(FORMULA)
+    expect(page.locator("dialog h2")).to_contain_text(IMAGE)
 
 
 def test_a_model_leads_to_its_coefficients_and_tumours(visit):

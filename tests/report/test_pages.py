@@ -21,7 +21,7 @@ from tests.report.pages import data_of, document, headline, text_of
 def test_every_figure_is_in_the_page_and_saved_twice(saved, command):
     page, folder = document(saved(command)), saved(command) / "figures"
     stems = page.xpath("//figure/@data-stem")
-    assert len(stems) == len(result_of(command).figures) > 0
+    assert len(stems) == len(result_of(command)._page().plots) > 0
     assert sorted(path.name for path in folder.iterdir()) == sorted(
         f"{stem}.{kind}" for stem in stems for kind in ("svg", "png")
     )
@@ -35,13 +35,13 @@ def test_every_figure_is_in_the_page_and_saved_twice(saved, command):
 
 def test_a_report_leads_with_the_finding(saved):
     result = result_of("collaborate")
-    shares = sorted(
-        round(100 * result.steps(s, "adjusted")["mcr"].min()) for s in set(result.subtypes)
-    )
-    assert headline(saved("collaborate")).startswith(
-        f"A group of pathways is mutated together in {shares[0]}%"
-    )
-    assert headline(saved("collaborate")).endswith("in 2 of 2 subtypes, beyond chance.")
+    drivers = set(result.genes.loc[result.genes["driver"], "gene"])
+    assert drivers <= set(cases.cohort()[0].truth["gene"])
+    assert headline(saved("collaborate")).startswith(f"{len(drivers)} driver genes (GENE")
+    page = result._page()
+    assert [section.title for section in page.sections] == ["Drivers", "Interactions", "MUDPAC"]
+    assert page.plots[0].name.startswith("drivers ")
+    assert page.sections[-1].text.endswith("in 2 of 2 subtypes, beyond chance.")
     findings = text_of(document(saved("collaborate")), "//header")
     assert SCRIPT in findings and FORMULA in findings
 
@@ -50,7 +50,7 @@ def test_a_group_that_chance_explains_is_not_called_more():
     result = result_of("collaborate")
     groups = result.groups[(result.groups["search"] == "paper") | (result.groups["step"] == 1)]
     page = replace(result, groups=groups.assign(beyond_chance=False))._page()
-    assert page.headline.endswith("no more than shared genes and mutation burden explain.")
+    assert page.sections[-1].text.endswith("no more than shared genes and mutation burden explain.")
 
 
 def test_one_tumours_headline_names_its_most_deviant_pathway():
@@ -75,8 +75,7 @@ def test_file_names_are_safe_and_distinct():
 
 def test_no_group_is_reported_as_such(tmp_path):
     cases.collaborate(subtypes=None, margin=1, top=1).save(tmp_path)
-    assert headline(tmp_path) == "No group of pathways is mutated together."
-    assert "No group was found" in text_of(document(tmp_path), "//section")
+    assert "No group of pathways is mutated together." in text_of(document(tmp_path), "//section")
 
 
 def test_no_predictive_model_is_reported_as_such(tmp_path):
@@ -98,9 +97,9 @@ def test_without_silent_mutations_nothing_is_called_tested():
     mutations = cases.cohort()[0].mutations
     result = cases.collaborate(mutations[mutations["Variant_Classification"] != "Silent"], "enrich")
     page = result._page()
-    assert "ranked but not tested" in page.headline
+    assert "ranked but not tested" in page.sections[-1].text
     text = page.methods().text
-    assert "without p-values" in text and "Benjamini" not in text
+    assert "without p-values" in text and "permutations of" not in text
     figure = result.figures["enrichment"]
     assert "no p-values" in figure.axes[-1].get_xlabel() and faults(figure) == []
 
@@ -109,7 +108,7 @@ def test_many_subtypes_stay_legible_and_the_cut_is_stated():
     subtypes = cases.cohort()[2].assign(subtype=[f"{n % 14} {LONG}"[:60] for n in range(90)])
     result = cases.collaborate(subtypes=subtypes, permutations=20, top=3)
     assert sum(name.startswith("oncoplot") for name in result.figures) == 12
-    assert "the 12 largest of 14" in result._page().sections[1].text
+    assert "the 12 largest of 14" in result._page().sections[0].text
     for name in ("steps", "enrichment"):
         assert faults(result.figures[name]) == []
 
@@ -142,7 +141,7 @@ def test_the_page_has_the_mutations_of_each_pathway(saved):
 
 @pytest.mark.parametrize(("command", "kind"), [("collaborate", "mutations"), ("fit", "activity")])
 def test_details_that_are_cut_say_so(monkeypatch, command, kind):
-    monkeypatch.setattr(payload, "MOST_VALUES", 400)
+    monkeypatch.setattr(payload, "MOST_VALUES", 300)
     details = result_of(command)._page().details()
     assert 0 < len(details[kind]["pathways"]) < 12
     assert f" {len(details[kind]['pathways'])} " in details["note"]

@@ -82,6 +82,7 @@ def test_a_collaboration_job_equals_the_same_alone(inputs, reference, tmp_path):
         inputs / "A/mutations.maf",
         inputs / "A/pathways.gmt",
         subtypes=inputs / "A/subtypes.tsv",
+        cnv=inputs / "A/cnv.tsv",
         permutations=300,
         seed=3,
         threads=1,

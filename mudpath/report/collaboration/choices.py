@@ -38,7 +38,7 @@ def group_of(result: Enrichment, subtype: str, search: str = "paper") -> list[st
     return list(plateau(result.steps(subtype, search))["pathway"].head(MOST_IN_GROUP))
 
 
-def leading_pathways(result: Enrichment, subtype: str) -> list[str]:
+def mudpac_pathways(result: Enrichment, subtype: str) -> list[str]:
     ranked = result.enrichment[result.enrichment["subtype"] == subtype]
     return group_of(result, subtype) or list(ranked["pathway"].head(_ENRICHED_IN_PLACE_OF_GROUP))
 

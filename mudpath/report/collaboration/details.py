@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mudpath.collaboration.results import Enrichment
 from mudpath.data import MISSENSE, SILENT, Pathway
 from mudpath.report import payload
+from mudpath.report.collaboration.choices import hit_names
 
 
-def mutation_details(
-    calls: pd.DataFrame, subtypes: pd.Series, pathways: Sequence[Pathway], kinds: Sequence[str]
-) -> dict[str, Any]:
-    """Each pathway's mutated genes and their tumours, for as many as there is room for."""
-    calls = calls[calls["effect"] != SILENT]
+def mutation_details(result: Enrichment, pathways: Sequence[Pathway]) -> dict[str, Any]:
+    """The drivers' tumours, and each pathway's mutated genes with theirs while there is room."""
+    calls, subtypes = result.calls[result.calls["effect"] != SILENT], result.subtypes
     hits = pd.DataFrame(
         {
             "gene": calls["gene"].astype(str).to_numpy(),
@@ -28,7 +28,8 @@ def mutation_details(
         4 * hits["tumour"] + np.where(hits["size"] > 1, 2, hits["first"] != MISSENSE)
     ).to_numpy()
     rows_of = hits.groupby("gene").indices
-    place: dict[str, int] = {}
+    drivers = result.genes.loc[result.genes["driver"], "gene"].unique()
+    place = {gene: number for number, gene in enumerate(drivers)}
     sets: list[list[int]] = []
     size = 0
     for pathway in pathways:
@@ -37,11 +38,12 @@ def mutation_details(
         if size > payload.MOST_VALUES and sets:
             break
         sets.append([place.setdefault(gene, len(place)) for gene in genes])
-    note = f"This page has the mutations of the {len(sets):,} most enriched pathways only."
+    note = f"This page has the mutations of the {len(sets):,} highest-ranked pathways only."
     mutations = {
         "pathways": [pathway.id for pathway in pathways[: len(sets)]],
         "sets": sets,
-        "kinds": list(kinds),
+        "kinds": hit_names(result),
+        "targeted": bool(result.decided["panels"]),
         "genes": list(place),
         "hits": [codes[rows_of[gene]].tolist() for gene in place],
     }

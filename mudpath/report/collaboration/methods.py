@@ -1,10 +1,12 @@
 """The methods of `enrich` and `collaborate`."""
 
-from mudpath.collaboration.enrichment import LEAST_SILENT_SHARE
+from mudpath.collaboration.enrichment import LEAST_SILENT_SHARE, SETTLING_COUNT
 from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.collaboration.weights import HIGHEST_IMPACT, PLAIN_MISSENSE_IMPACT
+from mudpath.options.drivers import BUILT_IN_PATHWAYS
 from mudpath.report.collaboration.choices import subtype_sizes
-from mudpath.report.methods import FALSE_DISCOVERY, Methods, paragraph
+from mudpath.report.collaboration.driver_methods import selection_sentences
+from mudpath.report.methods import Methods, paragraph
 from mudpath.wording import counted
 
 REFERENCES = {
@@ -12,22 +14,30 @@ REFERENCES = {
     "tests. Biometrika 76:633-642. doi:10.1093/biomet/76.4.633",
     "Liu and Hu 2014": "Liu Y, Hu Z (2014). Identification of collaborative driver pathways in "
     "breast cancer. BMC Genomics 15:605. doi:10.1186/1471-2164-15-605",
+    "Sanchez-Vega et al. 2018": "Sanchez-Vega F, Mina M, Armenia J, et al. (2018). Oncogenic "
+    "signaling pathways in The Cancer Genome Atlas. Cell 173:321-337. "
+    "doi:10.1016/j.cell.2018.03.035",
 }
+_MUDPAC = "All non-synonymous mutations were also analysed following MUDPAC (Liu and Hu 2014)."
 
 
 def collaboration_methods(result: Enrichment) -> Methods:
     groups = _groups(result) if isinstance(result, Collaboration) else []
-    sentences = [_cohort(result), _impacts(result), *_scores(result), *_test(result), *groups]
-    return paragraph(result.run, REFERENCES, *sentences)
+    sentences = [_cohort(result), *selection_sentences(result), _MUDPAC, _impacts(result)]
+    return paragraph(result.run, REFERENCES, *sentences, *_scores(result), *_test(result), *groups)
 
 
 def _cohort(result: Enrichment) -> str:
     sizes = subtype_sizes(result)
     listed = "; ".join(f"{name}, n = {size:,}" for name, size in sizes.items())
     split = f", separately in {len(sizes)} subtypes ({listed})" * (len(sizes) > 1)
+    built_in = (
+        " of mudpath's built-in collection, which a language model compiled after Sanchez-Vega et "
+        "al. 2018"
+    ) * (str(result.options.pathways) == BUILT_IN_PATHWAYS)
     return (
         f"Somatic mutations in {counted(sizes.sum(), 'tumour')} were analysed in "
-        f"{counted(len(result.pathways), 'pathway')} following MUDPAC (Liu and Hu 2014){split}."
+        f"{counted(len(result.pathways), 'pathway')}{built_in}{split}."
     )
 
 
@@ -71,13 +81,15 @@ def _test(result: Enrichment) -> list[str]:
         "Enrichment was measured by a one-sided weighted Kolmogorov-Smirnov statistic over "
         f"{counted(decided['universe'], 'gene')}."
     ]
+    is_sequential = result.options.permutations is None
+    stopping = f", stopping once {SETTLING_COUNT} had matched a pathway"
     if tested.any():
         sentences += [
-            f"p-values came from {counted(decided['permutations'], 'permutation')} of mutation "
-            "class and impact among each tumour's mutations, with and without each pathway's "
+            f"p-values came from {'up to ' * is_sequential}"
+            f"{counted(decided['permutations'], 'permutation')} of mutation class and impact among "
+            f"each tumour's mutations{stopping * is_sequential}, with and without each pathway's "
             "highest-scoring gene; no p was let fall below a third of the permutation probability "
             "of the pathway's own genes alone.",
-            FALSE_DISCOVERY,
         ]
     if not tested.all():
         where = f" in {', '.join(tested.index[~tested])}" * bool(tested.any())
@@ -105,6 +117,6 @@ def _groups(result: Collaboration) -> list[str]:
         "additions that passed this test are called beyond chance.",
         "A third search followed the MCR with neither rule." * options.unconstrained,
         "The same shuffles tested each pair of candidates for co-occurrence and mutual "
-        "exclusivity, with q-values from the null values of all pairs pooled; exclusivity also had "
+        "exclusivity; exclusivity also had "
         "to pass a one-sided Fisher test among the tumours that no shared gene covered.",
     ]

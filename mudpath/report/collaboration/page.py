@@ -1,5 +1,6 @@
 """The reports of `enrich` and `collaborate`."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -7,15 +8,19 @@ import pandas as pd
 from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.report.collaboration import choices
 from mudpath.report.collaboration.details import mutation_details
+from mudpath.report.collaboration.figures.drivers import (
+    MOST_PAIRED,
+    MOST_PATHWAYS,
+    driver_oncoplot,
+    interaction_map,
+)
 from mudpath.report.collaboration.figures.enrichment import (
-    MOST_OVERLAPS,
     shared_pathways,
     top_enriched,
 )
-from mudpath.report.collaboration.figures.graph import MOST_BOXES, pathway_graph
+from mudpath.report.collaboration.figures.graph import pathway_graph
 from mudpath.report.collaboration.figures.groups import (
     MOST_PANELS,
-    PARTNERS,
     group_network,
     group_steps,
     pair_heat_map,
@@ -23,82 +28,63 @@ from mudpath.report.collaboration.figures.groups import (
 from mudpath.report.collaboration.figures.oncoplots import oncoplot
 from mudpath.report.collaboration.glossary import MEANINGS
 from mudpath.report.collaboration.methods import collaboration_methods
-from mudpath.report.collaboration.summary import (
-    collaboration_summary,
+from mudpath.report.collaboration.mudpac_summary import (
     enrichment_headline,
     group_headline,
 )
+from mudpath.report.collaboration.summary import collaboration_summary, driver_headline
 from mudpath.report.content import Page, Plot, Section, Table
+from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.stats.significance import SIGNIFICANT
 
 _GRAPHS = 2
-_ONCOPLOT = (
-    "Each column is a tumour, with its number of non-synonymous mutations above (a triangle marks "
-    "a bar that is cut short). Top-scoring genes are listed under the first pathway that has them. "
-    "Pale cells rest only on genes that a pathway above has too."
-)
 
 
 def collaboration_page(result: Enrichment) -> Page:
-    sections = [_enrichment(result), _oncoplots(result), _genes(result)]
-    title, headline = "Enriched pathways", enrichment_headline(result)
+    sections, more = [_drivers(result)], [*_oncoplots(result), *_graphs(result), *_shared(result)]
     if isinstance(result, Collaboration):
-        sections = [_groups(result), sections[1], sections[0], _pairs(result), sections[2]]
-        title, headline = "Pathways mutated together", group_headline(result)
-    ranked = result.enrichment.sort_values("rank", kind="stable")["pathway"].unique()
-    pathways = [result.pathways[pathway] for pathway in ranked]
+        sections.append(_interactions(result))
+        more += _pairs(result)
+    sections.append(_mudpac(result))
+    leading = result.selection.loc[result.selection["leading"], "pathway"]
+    ranked = pd.concat([leading, result.enrichment.sort_values("rank", kind="stable")["pathway"]])
+    pathways = [result.pathways[pathway] for pathway in ranked.unique()]
     return Page(
-        title,
-        headline,
+        "Driver genes and pathways",
+        driver_headline(result),
         collaboration_summary(result),
         sections,
         partial(collaboration_methods, result),
         MEANINGS,
         {pathway.id: pathway.name for pathway in pathways},
-        partial(
-            mutation_details, result.calls, result.subtypes, pathways, choices.hit_names(result)
+        partial(mutation_details, result, pathways),
+        more_plots=more,
+    )
+
+
+def _drivers(result: Enrichment) -> Section:
+    caption = (
+        f"Driver alterations in the leading pathways, {MOST_PATHWAYS} at most. Each column is a "
+        "tumour, with its non-synonymous mutations above (a triangle marks a bar that is cut "
+        "short). A gene is listed under two pathways at most; a pathway's own "
+        "row counts all its genes. Rates are out of the tumours that were fully assayed."
+    )
+    plots = [
+        Plot(f"drivers {subtype}", partial(driver_oncoplot, result, subtype), caption, subtype)
+        for subtype in choices.main_subtypes(result)
+        if result.altered[subtype].about["is_driver"].any()
+    ]
+    selection = result.selection.sort_values("leading", ascending=False, kind="stable")
+    genes = result.genes.sort_values("p", kind="stable")
+    first = ["subtype", "gene", "driver", "p", "q", "mutation_rate", "counted", "expected"]
+    tables = [
+        Table(
+            "Pathways under selection", selection.dropna(axis="columns", how="all"), "selection.tsv"
         ),
-    )
-
-
-def _groups(result: Collaboration) -> Section:
-    steps = Plot(
-        "steps",
-        partial(group_steps, result),
-        "Coverage as each group grows. The published search asks whether a pathway joins the group "
-        "more often than randomly placed mutations would; the adjusted search also allows for "
-        "shared genes and mutation burden. Filled points pass the adjusted test. The first step "
-        "is not tested."
-        + f" The {MOST_PANELS} largest subtypes are drawn."
-        * (result.subtypes.nunique() > MOST_PANELS),
-    )
-    found = not result.groups.empty
-    return Section(
-        "Groups",
-        ""
-        if found
-        else "No group was found: no pathway covers clearly more than one of its genes.",
-        [steps] * found,
-        [Table("Steps of each search", result.groups, "groups.tsv")],
-    )
-
-
-def _oncoplots(result: Enrichment) -> Section:
-    plots = []
-    for subtype in choices.main_subtypes(result):
-        group = choices.group_of(result, subtype)
-        what = "The published search's group" if group else "The most enriched pathways"
-        if isinstance(result, Collaboration) and len(group) < len(result.steps(subtype)):
-            what = f"The first {len(group)} of the published search's pathways"
-        draw = partial(oncoplot, result, subtype)
-        plots.append(Plot(f"oncoplot {subtype}", draw, f"{what}. {_ONCOPLOT}", subtype))
-        adjusted = choices.group_of(result, subtype, "adjusted")
-        if len(adjusted) > 1 and set(adjusted) != set(group):
-            caption = f"The adjusted search's group, which is beyond chance. {_ONCOPLOT}"
-            plots.append(
-                Plot(f"adjusted oncoplot {subtype}", partial(draw, adjusted), caption, subtype)
-            )
-    return Section("Tumours", _subtypes_left_out(result), plots)
+        Table("Genes", genes[[*first, *genes.columns.drop(first)]], "genes.tsv"),
+        Table("Driver alterations by gene", result.alterations, "alterations.tsv"),
+    ]
+    return Section("Drivers", _subtypes_left_out(result), plots, tables)
 
 
 def _subtypes_left_out(result: Enrichment) -> str:
@@ -109,7 +95,28 @@ def _subtypes_left_out(result: Enrichment) -> str:
     ) * (count > choices.MOST_SUBTYPES)
 
 
-def _enrichment(result: Enrichment) -> Section:
+def _interactions(result: Collaboration) -> Section:
+    caption = (
+        f"The genes of the strongest pairs, {MOST_PAIRED} at most. Red pairs are altered together "
+        "more often than their tumours' burden explains, and blue ones less often. A dot marks "
+        f"q ≤ {INTERACTION_Q}. Neighbours on one segment are not tested, and are left blank."
+    )
+    plots = [
+        Plot(f"interactions {subtype}", partial(interaction_map, result, subtype), caption, subtype)
+        for subtype in choices.main_subtypes(result)
+        # One or two pairs are better read in the findings.
+        if (result.interactions_of(subtype).pairs["level"] == "gene").sum() > 2
+    ]
+    table = Table("Pairs of drivers", _strongest_first(result.interactions), "interactions.tsv")
+    return Section("Interactions", "", plots, [table])
+
+
+def _strongest_first(pairs: pd.DataFrame) -> pd.DataFrame:
+    best = pairs[["p_together", "p_exclusive"]].min(axis="columns")
+    return pairs.loc[best.sort_values(kind="stable").index]
+
+
+def _mudpac(result: Enrichment) -> Section:
     caption = (
         "The top-ranked pathways. A filled point is the pathway's p, an open one its p without its "
         f"highest-scoring gene; where that falls left of the dashed line (p = {SIGNIFICANT}), the "
@@ -117,68 +124,63 @@ def _enrichment(result: Enrichment) -> Section:
     )
     if result.enrichment["p"].isna().all():
         caption = "The pathways with the highest statistic. Without silent mutations there is no p."
+    text = (
+        "The method of Liu and Hu (2014), as published. It counts passengers too, so its genes "
+        f"need not be drivers. {enrichment_headline(result)}"
+    )
+    members = result.members.sort_values("log_score", ascending=False, kind="stable")
     plots = [Plot("enrichment", partial(top_enriched, result), caption)]
     tables = [Table("Enrichment of every pathway", result.enrichment, "enrichment.tsv")]
-    if kinds := choices.memberships(result):
-        caption = (
-            "Pathways shared between subtypes. Each bar counts those found in exactly the subtypes "
-            f"marked below it; at most {MOST_OVERLAPS} combinations are drawn."
-        )
-        plots.append(Plot("shared", partial(shared_pathways, result), caption))
-        tables.append(Table("Pathways shared between subtypes", _shared(kinds)))
-    return Section("Enrichment", _subtypes_left_out(result), plots, tables)
+    if isinstance(result, Collaboration):
+        text += f" {group_headline(result)}"
+        plots += [_steps(result)] * bool((result.groups["search"] == "paper").any())
+        tables += [
+            Table("Steps of each search", result.groups, "groups.tsv"),
+            Table("Pairs of candidate pathways", _strongest_first(result.pairs), "pairs.tsv"),
+        ]
+    tables.append(Table("Gene scores within pathways", members, "members.tsv"))
+    return Section("MUDPAC", text, plots, tables)
 
 
-def _shared(kinds: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    rows = [
-        (kind, pathway, int(found.sum()), ", ".join(member.columns[found]))
-        for kind, member in kinds.items()
-        for pathway, found in zip(member.index, member.to_numpy(), strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=["among", "pathway", "n_subtypes", "subtypes"])
-    return table.sort_values("n_subtypes", ascending=False, kind="stable")
-
-
-def _pairs(result: Collaboration) -> Section:
-    network = (
-        "The published search's group, numbered by step, with the share of tumours that each "
-        "pathway covers. Lines are as thick as the share mutated in both; a large group shows each "
-        f"pathway's {PARTNERS} strongest links, and all that are beyond chance."
+def _steps(result: Collaboration) -> Plot:
+    caption = (
+        "Coverage as each group grows. The published search asks whether a pathway joins the group "
+        "more often than randomly placed mutations would; the adjusted search also allows for "
+        "shared genes and mutation burden. Filled points pass the adjusted test. The first step "
+        "is not tested."
     )
-    heat_map = (
-        "Co-occurrence and mutual exclusivity against shuffles that keep gene frequencies and "
-        "burden, for the group (bold), the most significant pairs and the top candidates. Each "
-        "name labels the row to its left and the column below it."
+    few = f" The {MOST_PANELS} largest subtypes are drawn." * (
+        result.subtypes.nunique() > MOST_PANELS
     )
-    plots, paired = [], set(result.pairs["subtype"])
+    return Plot("steps", partial(group_steps, result), caption + few)
+
+
+def _oncoplots(result: Enrichment) -> Iterator[Plot]:
+    for subtype in choices.main_subtypes(result):
+        draw = partial(oncoplot, result, subtype)
+        yield Plot(f"oncoplot {subtype}", draw, "")
+        adjusted = choices.group_of(result, subtype, "adjusted")
+        if len(adjusted) > 1 and set(adjusted) != set(choices.group_of(result, subtype)):
+            yield Plot(f"adjusted oncoplot {subtype}", partial(draw, adjusted), "")
+
+
+def _shared(result: Enrichment) -> Iterator[Plot]:
+    if choices.memberships(result):
+        yield Plot("shared", partial(shared_pathways, result), "")
+
+
+def _pairs(result: Collaboration) -> Iterator[Plot]:
+    paired = set(result.pairs["subtype"])
     for subtype in choices.main_subtypes(result):
         if len(result.steps(subtype)) > 1:
-            draw = partial(group_network, result, subtype)
-            plots.append(Plot(f"network {subtype}", draw, network, subtype))
+            yield Plot(f"network {subtype}", partial(group_network, result, subtype), "")
         if subtype in paired:
-            draw = partial(pair_heat_map, result, subtype)
-            plots.append(Plot(f"pairs {subtype}", draw, heat_map, subtype))
-    best = result.pairs[["p_together", "p_exclusive"]].min(axis="columns")
-    pairs = result.pairs.loc[best.sort_values(kind="stable").index]
-    return Section("Pairs", "", plots, [Table("Pairs of candidate pathways", pairs, "pairs.tsv")])
+            yield Plot(f"pairs {subtype}", partial(pair_heat_map, result, subtype), "")
 
 
-def _genes(result: Enrichment) -> Section:
-    caption = (
-        "Genes coloured by score, on one scale for all subtypes and pathways. A box marked +n "
-        "stands for a family and shows its highest scores; lines are the pathway's interactions, "
-        f"where it has any. At most {MOST_BOXES} boxes are drawn, the highest-scoring."
-    )
-    leading = [choices.leading_pathways(result, s) for s in choices.main_subtypes(result)]
+def _graphs(result: Enrichment) -> Iterator[Plot]:
+    leading = [choices.mudpac_pathways(result, s) for s in choices.main_subtypes(result)]
     by_step = sorted((step, p) for group in leading for step, p in enumerate(group))
     votes = pd.Series([pathway for step, pathway in by_step if step < _GRAPHS])
-    plots = [
-        Plot(f"graph {p}", partial(pathway_graph, result, p), caption, result.pathways[p].name)
-        for p in votes.value_counts(sort=False).nlargest(_GRAPHS).index
-    ]
-    members = result.members.sort_values("log_score", ascending=False, kind="stable")
-    tables = [
-        Table("Mutated genes", result.genes, "genes.tsv"),
-        Table("Gene scores within pathways", members, "members.tsv"),
-    ]
-    return Section("Genes", "", plots, tables)
+    for pathway in votes.value_counts(sort=False).nlargest(_GRAPHS).index:
+        yield Plot(f"graph {pathway}", partial(pathway_graph, result, pathway), "")

@@ -1,131 +1,214 @@
-"""What `enrich` and `collaborate` found, in plain words."""
+"""What `enrich` and `collaborate` found, in plain words: the tested findings, then MUDPAC's."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from mudpath.collaboration.groups import plateau
-from mudpath.collaboration.results import Enrichment, GroupFindings, SubtypeFindings
-from mudpath.report.summary import Card, Line, Link, Summary, joined
-from mudpath.stats.significance import SIGNIFICANT
-from mudpath.stats.verdict import Verdict
-from mudpath.wording import counted
+from mudpath.collaboration.results import (
+    DriverFindings,
+    Enrichment,
+    InteractionFindings,
+    SubtypeFindings,
+)
+from mudpath.data import Pathway
+from mudpath.data.kinds import AMPLIFICATION, DELETION, FUSION, KINDS
+from mudpath.report.collaboration.mudpac_summary import mudpac_card
+from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, joined
+from mudpath.selection.genes import DRIVER_Q, FEWEST_TUMOURS
+from mudpath.selection.interactions import INTERACTION_Q
+from mudpath.wording import counted, percent
 
-_DRIVERS_NAMED, _PATHWAYS_NAMED = 10, 3
+Items = list[str | Line | Listing]
+
+_ROWS, _ROWS_IF_MANY, _MANY_SUBTYPES, _MOST_NAMED = 10, 5, 6, 40
+_GENES_IN_PATHWAY, _IN_HEADLINE = 5, 3
+_SMALL_COHORT = 40
+_TELLING_SHARE, _HOTSPOT_SHARE, _LEAST_SHARE, _MOSTLY, _NEARLY_ALL = 0.3, 0.2, 0.02, 0.5, 0.9
 
 
 def collaboration_summary(result: Enrichment) -> Summary:
-    permutations = result.decided.get("group_permutations", 0)
-    return [
-        Card(
-            f"{found.subtype}: {counted(found.tumours, 'tumour')}",
-            [*_enrichment(found), *(_group(found.group, permutations) if found.group else [])],
-        )
-        for found in result.findings
+    findings = result.findings
+    rows = _ROWS_IF_MANY if len(findings) > _MANY_SUBTYPES else _ROWS
+    cards = [_card(found, result.pathways, rows) for found in findings]
+    return [*cards, mudpac_card(findings, result.decided.get("group_permutations", 0))]
+
+
+def driver_headline(result: Enrichment) -> str:
+    drivers = [result.drivers_of(subtype) for subtype in result.altered]
+    if not any(found.is_tested for found in drivers):
+        return f"There are too few tumours to test for drivers: {FEWEST_TUMOURS} are needed."
+    genes = pd.concat(found.genes for found in drivers)
+    leading = pd.concat(found.leading for found in drivers)
+    if genes.empty and leading.empty:
+        return "No gene or pathway is altered more than chance explains."
+    carriers = (genes["mutation_rate"] * genes["assayed"]).groupby(genes["gene"]).sum()
+    tumours = leading.groupby("name")["tumours"].sum()
+    parts = [
+        f"{counted(len(sizes), noun)} ({', '.join(sizes.nlargest(_IN_HEADLINE).index)}"
+        f"{' and others' * (len(sizes) > _IN_HEADLINE)})"
+        for sizes, noun in ((carriers, "driver gene"), (tumours, "leading pathway"))
+        if len(sizes)
     ]
+    verb = "is" if len(carriers) + len(tumours) == 1 else "are"
+    where = " in one subtype or more" * (len(drivers) > 1)
+    return f"{' and '.join(parts)} {verb} under selection{where}."
 
 
-def enrichment_headline(result: Enrichment) -> str:
-    findings, tested = result.findings, counted(len(result.pathways), "pathway")
-    verdicts = {found.verdict for found in findings}
-    if verdicts == {Verdict.UNTESTED}:
-        return f"Without silent mutations, the {tested} could be ranked but not tested."
-    if Verdict.FOUND not in verdicts:
-        if Verdict.TOO_FEW_SHUFFLES in verdicts:
-            return f"There were too few permutations to tell which of the {tested} are enriched."
-        return f"None of the {tested} is enriched in harmful mutations."
-    count = len({pathway for found in findings for pathway in found.enriched["pathway"]})
-    broad = len({pathway for found in findings for pathway in found.broad["pathway"]})
-    where = " in one subtype or more" * (len(findings) > 1)
-    return (
-        f"{count:,} of the {tested} {'is' if count == 1 else 'are'} enriched in harmful mutations"
-        f"{where}; for {count - broad:,} of them that rests on a single gene."
+def _card(found: SubtypeFindings, pathways: Mapping[str, Pathway], rows: int) -> Card:
+    title = f"{found.subtype}: {counted(found.tumours, 'tumour')}"
+    if found.tumours < FEWEST_TUMOURS:
+        return Card(
+            title, [f"Too small to test for drivers, which takes {FEWEST_TUMOURS} tumours."]
+        )
+    items = [*_genes(found.drivers, found.tumours, rows), *_pathways(found.drivers, pathways, rows)]
+    if found.interactions:
+        items += _interactions(found.interactions, pathways, rows)
+    return Card(title, items)
+
+
+def _genes(drivers: DriverFindings, tumours: int, rows: int) -> Items:
+    genes, listed = drivers.genes, drivers.alterations.query("basis == 'list'")
+    items: Items = []
+    if genes.empty:
+        weak = " So few tumours can show only the commonest ones." * (tumours < _SMALL_COHORT)
+        items.append(f"Driver genes: none is mutated more than chance explains.{weak}")
+    else:
+        names = _some([Link("gene", gene) for gene in genes["gene"]])
+        test = f"mutated more than chance explains, at q <= {DRIVER_Q}"
+        items.append(Line([f"Driver genes ({len(genes):,}, {test}): ", *names, "."]))
+        table: list[list[Text]] = [
+            [
+                Link("gene", row["gene"]),
+                _rate(row["mutation_rate"], row["assayed"]),
+                _q(row["q"]),
+                _pattern(row, drivers.alterations),
+            ]
+            for row in genes.head(rows).to_dict("records")
+        ]
+        items.append(Listing(["Gene", "Mutated in", "q", "Mutations"], table))
+    if len(listed):
+        names = _some([Link("gene", gene) for gene in listed.index])
+        items.append(Line(["Also counted, from --driver-genes: ", *names, "."]))
+    return items
+
+
+def _pattern(gene: Mapping[Any, Any], alterations: pd.DataFrame) -> str:
+    counts, carriers = alterations.loc[gene["gene"]], gene["mutation_rate"] * gene["assayed"]
+    mutated = max(counts[["missense", "inframe", "truncating"]].sum(), 1)
+    parts = [
+        f"{percent(counts[change] / mutated)} {name}"
+        for change, name in (("truncating", "truncating"), ("inframe", "in-frame"))
+        if counts[change] >= _TELLING_SHARE * mutated
+    ]
+    if pd.notna(counts["codon"]) and counts["at_codon"] >= max(_HOTSPOT_SHARE * carriers, 3):
+        parts.append(f"codon {counts['codon']} in {percent(counts['at_codon'] / carriers)}")
+    return ", ".join(parts) or "mostly missense" * bool(pd.notna(gene["p_truncating"]))
+
+
+def _pathways(drivers: DriverFindings, pathways: Mapping[str, Pathway], rows: int) -> Items:
+    leading = drivers.leading
+    if leading.empty:
+        return [f"Pathways under selection: none of {len(pathways):,}."]
+    others = f", and {drivers.explained:,} more through the same genes" * bool(drivers.explained)
+    table = [
+        [
+            Link("pathway", row["pathway"], row["name"]),
+            _rate(row["altered"], row["assayed"]),
+            _q(row["q"]),
+            _through(row, drivers.alterations),
+        ]
+        for row in leading.head(rows).to_dict("records")
+    ]
+    items: Items = [
+        f"Pathways under selection: {len(leading):,} of {len(pathways):,}{others}.",
+        Listing(["Pathway", "Altered in", "q", "Through"], table),
+    ]
+    if len(leading) > rows:
+        rest = zip(leading["pathway"].iloc[rows:], leading["name"].iloc[rows:], strict=True)
+        items.append(Line(["Also: ", *_some([Link("pathway", *one) for one in rest], "; "), "."]))
+    return items
+
+
+def _through(pathway: Mapping[Any, Any], alterations: pd.DataFrame) -> Text:
+    """Its driver genes, and the genes that it is often altered in for another reason."""
+    altered, drivers = (_listed(pathway[column]) for column in ("altered_genes", "drivers"))
+    genes = alterations.loc[
+        [gene for gene in dict.fromkeys(altered + drivers) if gene in alterations.index]
+    ]
+    is_common = (genes["altered"] >= max(genes["altered"].max() / 10, _LEAST_SHARE)) & (
+        genes["tumours"] > 2
     )
-
-
-def group_headline(result: Enrichment) -> str:
-    groups = [found.group for found in result.findings if found.group]
-
-    def claim(found: list[pd.DataFrame]) -> str:
-        shares = sorted({round(100 * plateau(steps)["mcr"].iloc[-1]) for steps in found})
-        span = f"{shares[0]}%" + f" to {shares[-1]}%" * (len(shares) > 1)
-        where = f" in {len(found)} of {len(groups)} subtypes" * (len(groups) > 1)
-        return f"A group of pathways is mutated together in {span} of tumours{where}"
-
-    if beyond := [group.adjusted for group in groups if group.verdict is Verdict.FOUND]:
-        return f"{claim(beyond)}, beyond chance."
-    if not (published := [group.published for group in groups if len(group.published) > 1]):
-        return "No group of pathways is mutated together."
-    if groups[0].verdict is Verdict.TOO_FEW_SHUFFLES:
-        return f"{claim(published)}. The shuffles were too few to test that against chance."
-    if any(steps["beyond_chance"].any() for steps in published):
-        return f"{claim(published)}. Shared genes and mutation burden explain part of that."
-    return f"{claim(published)}, but no more than shared genes and mutation burden explain."
-
-
-def _enrichment(found: SubtypeFindings) -> list[str]:
-    tested = counted(len(found.ranked), "pathway")
-    if found.verdict is Verdict.UNTESTED:
-        return [
-            "No enrichment p-values: under 5% of the mutations are silent, so there is nothing "
-            f"to shuffle against. Highest statistics: {_names(found.ranked)}."
-        ]
-    if found.verdict is Verdict.TOO_FEW_SHUFFLES:
-        return [
-            "Enriched: undecided. The best p is the least that this many shuffles can give; "
-            f"raise --permutations. Ranked first: {_names(found.ranked)}."
-        ]
-    if found.verdict is Verdict.NONE:
-        return [f"Enriched: none of {tested} at q <= {SIGNIFICANT}."]
-    return [
-        f"Enriched: {len(found.enriched):,} of {tested} at q <= {SIGNIFICANT}; "
-        f"{len(found.broad):,} of them at p <= {SIGNIFICANT} without their top gene.",
-        f"Most enriched: {_names(found.enriched)}.",
+    genes = genes[(genes["basis"] != "role") | is_common]
+    texts: list[Text] = [
+        [Link("gene", str(gene)), f" {percent(row['altered'])}{_change(row)}"]
+        for gene, row in genes.head(_GENES_IN_PATHWAY).iterrows()
     ]
+    if not drivers and not pathway["p_mutations"] > pathway["p"]:
+        return joined([*texts, "rare mutations of several genes"])
+    return joined(texts + [f"{len(genes) - len(texts)} more"] * (len(genes) > len(texts)))
 
 
-def _group(group: GroupFindings, permutations: int) -> list[str | Line]:
-    if group.published.empty:
-        return ["No group: no candidate covers clearly more tumours than one of its genes."]
-    genes = joined([Link("gene", gene) for gene in group.genes[:_DRIVERS_NAMED]])
-    return [
-        *_steps(group.published),
-        _against_chance(group, permutations),
-        Line(["Driver genes: ", *genes, "."]),
-    ]
+def _listed(cell: object) -> list[str]:
+    return cell.split(",") if isinstance(cell, str) else []
 
 
-def _against_chance(group: GroupFindings, permutations: int) -> str:
-    if group.verdict is Verdict.TOO_FEW_SHUFFLES:
-        return f"Beyond chance: untested, as {permutations:,} shuffles cannot reach --max-p."
-    supported, additions = group.published["beyond_chance"].sum(), len(group.published) - 1
-    share = f"{supported} of the {counted(additions, 'addition')} to the first pathway. "
-    if group.verdict is Verdict.FOUND:
-        return (
-            f"Beyond chance: {share * bool(additions)}Allowing for shared genes and mutation "
-            f"burden, {_names(group.adjusted, len(group.adjusted))} are mutated together in "
-            f"{_reach(group.adjusted)}."
+def _change(gene: pd.Series) -> str:
+    """How it is mostly altered, unless that is by a driver gene's mutations."""
+    for kind in (AMPLIFICATION, DELETION, FUSION):
+        if gene[kind] > _MOSTLY * gene["tumours"]:
+            mostly = "mostly " * (gene[kind] < _NEARLY_ALL * gene["tumours"])
+            return f" ({mostly}{KINDS[kind].participle})"
+    return " (truncated)" * (gene["basis"] == "role" and gene["truncating"] == gene["tumours"])
+
+
+def _interactions(found: InteractionFindings, pathways: Mapping[str, Pathway], rows: int) -> Items:
+    if not found.tested:
+        return ["Interactions: no two drivers are common enough to test."]
+    pairs, tested = found.pairs, counted(found.tested, "pair")
+    allowing = f"allowing for mutation burden, at q <= {INTERACTION_Q}"
+    items: Items = [f"Interactions ({allowing}): {len(pairs) or 'none'} of {tested}."]
+    if len(pairs):
+        of_pathways = pairs[pairs["level"] == "pathway"].head(rows // 3)
+        shown = pd.concat(
+            [pairs[pairs["level"] == "gene"].head(rows - len(of_pathways)), of_pathways]
         )
-    if supported:
-        return f"Beyond chance: {share}No pathway joins the first alone beyond chance."
-    if additions:
-        return "Beyond chance: none of it. Shared genes and mutation burden explain this much."
-    return "Beyond chance: no pathway joins it."
+        table = [
+            [
+                _pair(row, pathways),
+                "together" if row["together"] else "exclusive",
+                f"{row['observed']:,} of {row['assayed']:,}",
+                f"{row['expected']:,.1f}",
+                _q(row["q"]),
+            ]
+            for row in shown.to_dict("records")
+        ]
+        items.append(Listing(["Pair", "Found", "Both altered", "By chance", "q"], table))
+    if len(found.group) > 1:
+        last = found.group.iloc[-1]
+        names = [Link("pathway", *one) for one in found.group[["pathway", "name"]].to_numpy()]
+        reach = f", in {last['tumours']:,} of {counted(last['assayed'], 'tumour')}."
+        items.append(
+            Line(["Pathways altered together beyond chance: ", *joined(names, "; "), reach])
+        )
+    return items
 
 
-def _steps(steps: pd.DataFrame) -> list[str]:
-    if len(steps) == 1:
-        return [f"Group: {_names(steps)} alone, mutated in {_reach(steps)}."]
-    level = plateau(steps)
-    lines = [f"Group: {_names(steps)}."]
-    if len(level) == len(steps):
-        return [*lines, f"They are mutated together in {_reach(steps)}."]
-    first = f"first {len(level)} are mutated together" if len(level) > 1 else "first is mutated"
-    return [*lines, f"The {first} in {_reach(level)}; all {len(steps)} in {_reach(steps)}."]
+def _pair(row: Mapping[Any, Any], pathways: Mapping[str, Pathway]) -> Text:
+    if row["level"] == "gene":
+        return joined([Link("gene", row[side]) for side in "ab"], " / ")
+    links = [Link("pathway", row[side], pathways[row[side]].name) for side in "ab"]
+    return [*joined(links, " / "), " (pathways)"]
 
 
-def _reach(steps: pd.DataFrame) -> str:
-    return f"{counted(steps['tumours'].iloc[-1], 'tumour')} ({steps['mcr'].iloc[-1]:.0%})"
+def _some(links: list[Link], separator: str = ", ") -> list[str | Link]:
+    more = len(links) - _MOST_NAMED
+    return [*joined(links[:_MOST_NAMED], separator), f" and {more:,} more" * (more > 0)]
 
 
-def _names(table: pd.DataFrame, most: int = _PATHWAYS_NAMED) -> str:
-    more = f" and {len(table) - most:,} more" if len(table) > most else ""
-    return "; ".join(table["name"].head(most)) + more
+def _rate(share: float, assayed: int) -> str:
+    return f"{percent(share)} of {assayed:,}" if assayed else "no panel has all its genes"
+
+
+def _q(q: float) -> str:
+    return "<1e-99" if q < 1e-99 else f"{q:.2g}" if q >= 0.001 else f"{q:.1e}"

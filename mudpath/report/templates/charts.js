@@ -95,7 +95,9 @@ function oncoplotChart({ tumours: { names, subtypes }, mutations }, genes) {
   const cells = (tumours, row, fill) => shape("path", {
     fill, d: tumours.map((tumour) => `M${left[tumour]} ${22 + 16 * row}h${size}v14h${-size}z`).join(""),
   });
-  const share = (count, row) => caption(1016, 29 + 16 * row, `${((100 * count) / names.length).toFixed(1)}%`, "start");
+  // On panels, not every tumour was assayed for every gene, so a share of all would mislead.
+  const amount = (count) => (mutations.targeted ? `${count}` : `${((100 * count) / names.length).toFixed(1)}%`);
+  const share = (count, row) => caption(1016, 29 + 16 * row, amount(count), "start");
   parts.push(cells([...covered], 0, BLUE), caption(124, 29, "Any gene", "end"), share(covered.size, 0));
   top.forEach(({ name, kinds }, place) => {
     const label = caption(124, 45 + 16 * place, shortened(name, 15), "end", { "font-style": "italic" });

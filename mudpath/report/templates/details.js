@@ -73,7 +73,7 @@ const MUTATIONS_OF = {
   gene(report, name) {
     const place = report.mutations.genes.indexOf(name);
     return place >= 0 ? tumoursTable(report, [mutatedGene(report, place)])
-      : [element("p", { class: "note" }, "Tumours are listed for the harmful mutations of pathway genes only.")];
+      : [element("p", { class: "note" }, "Tumours are listed for the harmful mutations of driver and pathway genes only.")];
   },
   tumour(report, name) {
     const tumour = report.tumours.names.indexOf(name), { genes, hits } = report.mutations;

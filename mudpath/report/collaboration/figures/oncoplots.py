@@ -1,6 +1,6 @@
 """The oncoplot: pathways and their top genes by tumour, with mutation burden above."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from mudpath.collaboration.results import Enrichment
 from mudpath.data import MISSENSE, SILENT
 from mudpath.report.choices import require_known
-from mudpath.report.collaboration.choices import chosen_subtype, hit_names, leading_pathways
+from mudpath.report.collaboration.choices import chosen_subtype, hit_names, mudpac_pathways
 from mudpath.report.figures import style
 from mudpath.report.figures.cells import MOST_AS_SHAPES, boxes, rule, runs
 from mudpath.report.figures.sheet import Sheet, name_rows, round_ticks, swatch
@@ -54,7 +54,7 @@ def oncoplot(
 ) -> Figure:
     """Mutations in `pathways` (identifiers): by default the group, else the most enriched."""
     subtype = chosen_subtype(result, subtype)
-    pathways = leading_pathways(result, subtype) if pathways is None else list(pathways)
+    pathways = mudpac_pathways(result, subtype) if pathways is None else list(pathways)
     require_known(pathways, result.pathways, "pathway")
     tumours = result.subtypes.index[result.subtypes == subtype]
     calls = result.calls[(result.calls["effect"] != SILENT) & result.calls["tumour"].isin(tumours)]
@@ -144,12 +144,20 @@ def _matrix(axes: Axes, rows: list[_Row], cells: np.ndarray, y: np.ndarray) -> N
 
 
 def _burden(axes: Axes, calls: pd.DataFrame, order: np.ndarray) -> None:
-    tumours = len(order)
-    total = np.bincount(calls["column"], minlength=tumours)[order]
-    missense = np.bincount(calls["column"], calls["effect"] == MISSENSE, tumours)[order]
-    x, dense = np.arange(tumours), tumours > MOST_AS_SHAPES
-    boxes(axes, x, x + 1, 0, missense, style.GREEN, dense)
-    boxes(axes, x, x + 1, missense, total, style.RED, dense)
+    is_missense = calls["effect"] == MISSENSE
+    parts = {style.GREEN: is_missense, style.RED: ~is_missense}
+    burden_bars(
+        axes, {c: np.bincount(calls["column"], w, len(order))[order] for c, w in parts.items()}
+    )
+
+
+def burden_bars(axes: Axes, parts: Mapping[str, np.ndarray]) -> None:
+    """Each tumour's mutations, as `parts` by colour, stacked."""
+    tops = np.cumsum(list(parts.values()), axis=0)
+    total, tumours = tops[-1], tops.shape[1]
+    x = np.arange(tumours)
+    for (colour, part), high in zip(parts.items(), tops, strict=True):
+        boxes(axes, x, x + 1, high - part, high, colour, tumours > MOST_AS_SHAPES)
     rule(axes, tumours)
     # A few hypermutated tumours would flatten all the others.
     top = max(1, min(total.max(), 2 * np.percentile(total, 95)))
