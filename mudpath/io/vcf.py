@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ _FIELDS = {
     "Protein_position": ("proteinposition", "aaposaalength"),
 }
 _SITE = ["Chromosome", "Start_Position", "Reference_Allele", "Tumor_Seq_Allele2", "FILTER"]
+_CONTIG = re.compile(r"\w[\w.*:|+-]*", re.ASCII)
 _STATUS = {"0": "Wildtype", "1": "Germline", "3": "LOH"}
 _BUILD_OF_LENGTH = {"249250621": "GRCh37", "248956422": "GRCh38", "247249719": "GRCh36"}
 
@@ -69,15 +70,18 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     # htslib wants a descriptor. The copy has passed the limits, and may come from an archive.
     with TemporaryFile() as copy, as_damage(file, "VCF"):
-        if file.start(3) == b"BCF":
-            with file.open() as stream:
-                shutil.copyfileobj(stream, copy)
-        else:
-            copy.writelines(f"{text}\n".encode() for line in file.lines() if (text := line.strip()))
+        contigs = _copy(file, copy)
         copy.seek(0)
         vcf = cyvcf2.VCF(os.dup(copy.fileno()))
         try:
             header, samples = vcf.raw_header, list(vcf.samples)
+            # cyvcf2 takes any faulty record on an undeclared contig for a good one, and crashes.
+            for contig in contigs:
+                if not _CONTIG.fullmatch(contig):
+                    raise ValueError(
+                        f"a record starts with {contig[:50]!r}, which is no chromosome"
+                    )
+                vcf.add_to_header(f"##contig=<ID={contig}>")
             variants = _read_variants(vcf, file.name, impact_column)
         finally:
             vcf.close()
@@ -89,6 +93,21 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
     table = FrameTable(file.name, calls.assign(NCBI_Build=build))
     table.sequenced = list(names.values())
     return table
+
+
+def _copy(file: File, target: IO[bytes]) -> list[str]:
+    """Write the file uncompressed and without blank lines, and return its records' contigs."""
+    if file.start(3) == b"BCF":
+        with file.open() as stream:
+            shutil.copyfileobj(stream, target)
+        return []
+    contigs, in_header = {}, True
+    for line in filter(None, map(str.strip, file.lines())):
+        if not in_header:
+            contigs[line.partition("\t")[0]] = True
+        in_header &= line.startswith("##")
+        target.write(f"{line}\n".encode())
+    return list(contigs)
 
 
 def _annotation_fields(vcf: Any, source: str) -> tuple[str, list[str]]:

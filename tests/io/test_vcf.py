@@ -125,6 +125,7 @@ WHOLE = vcf(["a", "b", "c"], [missense("A", "0/1", "0/0", "0/0")] * 2)
         (vcf(["a"], [("A", "T", ".", "0/1")], annotation="##x=y"), "Annotate it first"),
         (WHOLE.replace("ID=CSQ", "ID=FUNCOTATION"), "has its genes in FUNCOTATION"),
         (vcf(list("abc"), [missense("A", *"123")], format="DP"), "no GT to say which"),
+        (WHOLE.replace("0/1", "/0"), "damaged VCF"),
         (WHOLE[:-9], "damaged VCF"),
         (WHOLE[:-35], "damaged VCF"),
         (WHOLE.replace("\t", " "), "damaged VCF"),
