@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ MISSING = frozenset(
 NO_NUMBER = sorted(MISSING | {"-"})
 """A dash alone is a label, as in ER status, but no number."""
 
+_MISSING = pa.array(sorted(MISSING))
 _PROTECTED = re.compile(f"'{FORMULA}")
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?(?i:inf|infinity)"
 _LIKE_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|(?i:-?inf|true|false)")
@@ -40,6 +41,13 @@ def clean(cell: str) -> str:
     return cell[1:] if _PROTECTED.match(cell) else cell
 
 
+def all_clean(names: Iterable[str]) -> list[str]:
+    """`clean` for many names, of which few need it."""
+    found = list(names)
+    text = "".join(found)
+    return list(map(str.strip if text.isascii() and "'" not in text else clean, found))
+
+
 def is_number(cell: str) -> bool:
     return _LIKE_NUMBER.fullmatch(cell.strip()) is not None
 
@@ -51,12 +59,19 @@ def is_word(cell: str) -> bool:
 def categories(cells: pa.ChunkedArray) -> pd.Categorical:
     """Clean names, with "" for every spelling of a missing value."""
     encoded = pc.dictionary_encode(cells.fill_null("")).combine_chunks()
-    distinct = encoded.dictionary.to_pylist()
-    names = ["" if cell.strip() in MISSING else clean(cell) for cell in distinct]
-    return recoded(encoded.indices.to_numpy(), names)
+    distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
+    names = distinct.to_numpy(zero_copy_only=False)
+    is_bare = pc.equal(pc.ascii_trim(distinct, " '"), distinct)
+    is_tidy = pc.and_(pc.ascii_is_printable(distinct), is_bare)  # Most need no cleaning.
+    doubtful = np.flatnonzero(pc.or_(pc.invert(is_tidy), pc.is_in(distinct, _MISSING)))
+    cleaned = ["" if cell.strip() in MISSING else clean(cell) for cell in names[doubtful]]
+    if cleaned == names[doubtful].tolist():
+        return pd.Categorical.from_codes(codes, pd.Index(names, dtype=object), validate=False)
+    names[doubtful] = cleaned
+    return recoded(codes, names)
 
 
-def recoded(codes: np.ndarray, names: list[str]) -> pd.Categorical:
+def recoded(codes: np.ndarray, names: list[str] | np.ndarray) -> pd.Categorical:
     """`names[codes]`, where names may repeat."""
     merged, distinct = pd.factorize(np.array(names, dtype=object))
     return pd.Categorical.from_codes(

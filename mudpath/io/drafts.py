@@ -1,7 +1,9 @@
 """A pathway as its file has it, before its genes are matched."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -51,11 +53,10 @@ class Draft:
             ]
             self.edges = np.concatenate([edges, np.array(further, dtype=np.int64).reshape(-1, 2)])
 
-    def matched(self, gene_of: Mapping[str, str]) -> Pathway:
-        found = list(map(gene_of.__getitem__, self.labels))
-        genes = tuple(sorted(set(found) - {""}))
+    def with_genes(self, genes: tuple[str, ...], gene_of: Mapping[str, str]) -> Pathway:
         if self.edges is None:
             return Pathway(self.id, self.name, genes)
+        found = list(map(gene_of.__getitem__, self.labels))
         place = {gene: number for number, gene in enumerate(genes)}
         places = np.array([place.get(gene, -1) for gene in found], dtype=np.int64)
         ends = places[np.array(self.edges, dtype=np.int64).reshape(-1, 2)]
@@ -64,3 +65,30 @@ class Draft:
         edges = np.column_stack(np.divmod(pairs, max(1, len(genes)))).astype(np.int32)
         positions = {found[n]: point for n, point in reversed(self.positions.items()) if found[n]}
         return Pathway(self.id, self.name, genes, edges, positions)
+
+
+class Members:
+    """The labels of many drafts, each looked at once however many of them hold it."""
+
+    def __init__(self, drafts: Sequence[Draft]) -> None:
+        self._drafts, self._sizes = drafts, [len(draft.labels) for draft in drafts]
+        code_of: dict[str, int] = defaultdict(count().__next__)
+        every = chain.from_iterable(draft.labels for draft in drafts)
+        self._codes = np.fromiter(map(code_of.__getitem__, every), np.intp, sum(self._sizes))
+        self.labels = list(code_of)
+
+    def pathways(self, gene_of: Mapping[str, str]) -> list[Pathway]:
+        """Each draft with its labels' genes, sorted and distinct."""
+        found = list(map(gene_of.__getitem__, self.labels))
+        genes = sorted({"", *found})
+        rank = dict(zip(genes, count()))
+        ranks = np.fromiter(map(rank.__getitem__, found), np.int64, len(found))[self._codes]
+        starts = np.arange(len(self._drafts) + 1) << 32
+        pairs = np.sort((np.repeat(starts[:-1], self._sizes) | ranks)[ranks > 0])
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        names = np.array(genes, dtype=object)[pairs & 0xFFFFFFFF].tolist()
+        bounds = pairwise(np.searchsorted(pairs, starts).tolist())
+        return [
+            draft.with_genes(tuple(names[start:end]), gene_of)
+            for draft, (start, end) in zip(self._drafts, bounds, strict=True)
+        ]

@@ -1,7 +1,6 @@
 """Bytes from files, folders and archives, within the limits. Nothing is unpacked to disk."""
 
 import bz2
-import gzip
 import hashlib
 import io
 import lzma
@@ -19,6 +18,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import charset_normalizer
+from isal import igzip, igzip_lib
 
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
@@ -26,13 +26,20 @@ from mudpath.io import limits
 from mudpath.wording import counted, examples
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    r"\x1f\x8b": gzip.open,
+    r"\x1f\x8b": igzip.open,
     r"BZh\d1AY": bz2.open,
     r"\xfd7zXZ": lzma.open,
 }
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _COMPRESSED = re.compile(r"\.(gz|bgz|bz2|xz)$", re.IGNORECASE)
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    igzip_lib.IsalError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _EXAMINED_BYTES = 2**22
 _NOT_ASCII = bytes(range(128, 256))

@@ -31,7 +31,13 @@ DATE = re.compile(
     r"|(?P<year_first>\d{4})-(?P<month_number>\d\d)-(?P<day_number>\d\d)([ T][\d:]+)?"
     r"|\d\d?[/.]\d\d?[/.]\d{2,4}"
 )
-PLAIN = re.compile(r"(?!ENS|CHR|CDKN2AP|[OPQ]\d...\d$|(UNKNOWN|NONE|NA|TOTAL)$)[A-Z][A-Z\d]*")
+_PLAIN = (
+    r"(?!ENS|CHR|CDKN2AP|(?:[OPQ]\d...\d|UNKNOWN|NONE|NA|TOTAL)\b|[A-Z]{3}-\d\d\b)"
+    r"[A-Z][A-Z\d]*(?:-(?!ENS)[A-Z\d]+)*"
+)
+"""A symbol that can be nothing else: no ID, date or stand-in for a missing name."""
+_USUAL = re.compile(rf"({_PLAIN})(?:\|0|\|([1-9]\d*))?|([1-9]\d*)")
+_UNUSUAL_LINE = re.compile(rf"\n(?!(?:(?![^\n]*ORF){_PLAIN}|C(?:\d\d?|[XY])orf\d+)\n)([^\n]*)")
 _ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+)?"
 _DECORATIONS = [
     (re.compile(pattern), replacement)
@@ -70,8 +76,9 @@ class Label(NamedTuple):
 @lru_cache(maxsize=2**17)
 def parse(label: str) -> Label:
     text = unicodedata.normalize("NFKC", label).upper()
-    if PLAIN.fullmatch(text):
-        return Label(text)
+    if match := _USUAL.fullmatch(text):
+        entrez = match[2] or match[3]
+        return Label(match[1] or "", (entrez,) if entrez else ())
     if not _UNDECORATED.fullmatch(text):
         for pattern, replacement in _DECORATIONS:
             text = pattern.sub(replacement, text)
@@ -84,6 +91,14 @@ def parse(label: str) -> Label:
         elif not symbol and not _NO_NAME.fullmatch(part):
             symbol = part
     return Label(symbol, tuple(ids), date)
+
+
+def unusual(labels: Collection[str]) -> list[str]:
+    """The labels that are not plainly a symbol, found in one pass over all."""
+    text = "\n".join(["", *labels, ""])
+    if text.count("\n") > len(labels) + 1:
+        return list(labels)
+    return _UNUSUAL_LINE.findall(text)[:-1]
 
 
 def before_r(labels: Collection[str]) -> dict[str, str]:
@@ -101,7 +116,7 @@ def before_r(labels: Collection[str]) -> dict[str, str]:
 
 def are_mouse_like(labels: Collection[str]) -> bool:
     """Mouse and rat symbols are capitalised, as in Trp53, where human ones are upper case."""
-    sample = list(labels)[:: max(1, len(labels) // 200)]
+    sample = list(filter(None, list(labels)[:: max(1, len(labels) // 200)]))
     return 2 * sum(map(bool, map(_MOUSE_LIKE.match, sample))) > len(sample)
 
 

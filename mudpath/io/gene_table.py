@@ -23,6 +23,8 @@ class GeneTable:
 
     by_id: dict[str, str] = field(default_factory=dict)
     by_name: dict[str, str] = field(default_factory=dict)
+    approved: set[str] = field(default_factory=set)
+    """The symbols that are their own key."""
     aliases: set[str] = field(default_factory=set)
     """The names that are not, and never were, an approved symbol."""
     by_probe: dict[str, str] = field(default_factory=dict)
@@ -66,6 +68,7 @@ def read_gene_table(table: Table) -> GeneTable:
     )
     official = previous | {name.upper(): name for name in symbols if name}
     found = GeneTable(by_name=aliases | official, aliases=aliases.keys() - official.keys())
+    found.approved = {name for name in symbols if found.by_name.get(name) == name} - {""}
     for role in ("entrez", "ensembl", "hgnc", "uniprot"):
         if role in text:
             found.by_id |= _index(pc.replace_substring(text[role], ".0", ""), symbols)
@@ -79,10 +82,12 @@ def read_gene_table(table: Table) -> GeneTable:
 def _index(column: pa.ChunkedArray, symbols: list[str]) -> dict[str, str]:
     lists = pc.split_pattern(pc.replace_substring(pc.utf8_upper(column), ",", "|"), "|")
     lists = lists.combine_chunks()
-    keys = pc.utf8_trim_whitespace(lists.flatten()).to_pylist()
-    index: dict[str, str] = {}
-    for name, row in zip(keys, pc.list_parent_indices(lists).to_numpy().tolist(), strict=True):
-        symbol = symbols[row]
-        if symbol and name not in cells.MISSING and index.setdefault(name, symbol) != symbol:
-            index[name] = ""
+    keys = pc.utf8_trim_whitespace(lists.flatten())
+    genes = np.array(symbols, dtype=object)[pc.list_parent_indices(lists).to_numpy()]
+    is_given = ~np.asarray(pc.is_in(keys, pa.array(cells.MISSING))) & (genes != "")
+    names, genes = keys.filter(is_given).to_numpy(zero_copy_only=False), genes[is_given]
+    index = dict(zip(names.tolist(), genes.tolist(), strict=True))
+    if len(index) < len(names):
+        last = np.array(list(map(index.get, names.tolist())), dtype=object)
+        index.update(dict.fromkeys(names[last != genes], ""))
     return index

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
+from itertools import filterfalse
 
 import pandas as pd
 
 from mudpath.data.log import InputLog
-from mudpath.io.gene_labels import DATE, PLAIN, Label, are_mouse_like, before_r, parse, spelled
+from mudpath.io.gene_labels import DATE, Label, are_mouse_like, before_r, parse, spelled, unusual
 from mudpath.io.gene_table import GeneTable
 from mudpath.wording import counted, examples
 
@@ -39,7 +40,7 @@ class GeneMatcher:
         source: str,
         *,
         learn: bool = True,
-        captions: Container[str] = (),
+        captions: Collection[str] = (),
         chromosomes: Mapping[str, str] | None = None,
     ) -> dict[str, str]:
         """The gene of each label; "" for one that names none.
@@ -47,16 +48,12 @@ class GeneMatcher:
         `learn` trusts the labels' pairs of symbol and ID for the files that follow. `captions` are
         free text, and `chromosomes` say where a label's calls lie: either can rule an alias out.
         """
-        genes = {label: label for label in labels}
-        has_ids, restored = any("|" in label for label in genes), before_r(genes)
-        parsed = {
-            label: parse(restored.get(label, label))
-            for label in genes
-            if has_ids or restored or not self._is_final(label)
-        }
-        is_mouse = are_mouse_like(list(filter(None, genes))) and not any(
-            map(captions.__contains__, genes)
-        )
+        given = list(labels)
+        genes = dict(zip(given, given, strict=True))
+        restored = before_r(genes)
+        doubtful = genes if restored or "|" in "".join(genes) else self._not_final(genes)
+        parsed = {label: parse(restored.get(label, label)) for label in doubtful}
+        is_mouse = not captions and are_mouse_like(genes)
         if is_mouse:
             self._log.remark(
                 "The names look like mouse genes, so they meet human symbols by spelling only, and "
@@ -130,7 +127,7 @@ class GeneMatcher:
     def hidden_matches(self, first: set[str], second: set[str]) -> set[str]:
         """Symbols of `second` with no known ID, if `first` has many IDs that they may stand for."""
         ids = {name for name, gene in self._learnt.items() if name == gene}
-        if self.has_table or len((first - second) & ids) <= _FEW * len(first):
+        if self.has_table or len((first & ids) - second) <= _FEW * len(first):
             return set()
         return second - first - set(self._learnt.values())
 
@@ -144,11 +141,11 @@ class GeneMatcher:
         )
         return known / max(1, len(labels))
 
-    def _is_final(self, label: str) -> bool:
+    def _not_final(self, labels: Collection[str]) -> list[str]:
         """Most labels are a gene's own symbol, and need no parsing."""
         if self.has_table:
-            return self._table.by_name.get(label) == label
-        return PLAIN.fullmatch(label) is not None and "ORF" not in label
+            return list(filterfalse(self._table.approved.__contains__, labels))
+        return unusual(labels)
 
     def _doubt(self, symbol: str, is_mouse: bool, is_caption: bool, chromosome: str | None) -> str:
         """Why the gene that the table has under this other name may be a different one."""

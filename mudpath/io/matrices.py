@@ -118,8 +118,9 @@ class MatrixReader:
         elif not table.choices.get("gene"):
             _refuse_numbered_rows(table, raw.rows)
         gene_of = self.genes.match(raw.rows, table.name)
-        names = pd.Index([gene_of[label] for label in raw.rows])
-        self.genes.stated_bands.update(zip(names, raw.bands or [], strict=False))
+        names = pd.Index(list(map(gene_of.__getitem__, raw.rows)))
+        if raw.bands:
+            self.genes.stated_bands.update(zip(names.tolist(), raw.bands, strict=True))
         keep = np.asarray(names != "")
         if len(repeats := _lesser_repeats(raw, names)):
             keep[repeats] = False
@@ -163,8 +164,10 @@ class MatrixReader:
             self.log.remark(f"Dropped {counted(len(blank), 'tumour')} without values.")
         if not is_whole or len(rows) < len(raw.rows):
             raw.values = raw.values[np.ix_(rows, columns)]
-        bands = raw.bands and [raw.bands[row] for row in rows]
-        return RawMatrix([raw.rows[row] for row in rows], list(chosen), raw.values, bands)
+        if len(rows) < len(raw.rows):
+            raw.rows = [raw.rows[row] for row in rows.tolist()]
+            raw.bands = raw.bands and [raw.bands[row] for row in rows.tolist()]
+        return RawMatrix(raw.rows, list(chosen), raw.values, raw.bands)
 
     def _is_sideways(self, raw: RawMatrix, are_genes: bool, table: Table) -> bool:
         def is_mostly_barcodes(names: Collection[str]) -> bool:
@@ -241,7 +244,7 @@ def _lesser_repeats(raw: RawMatrix, genes: pd.Index) -> np.ndarray:
 
 def _usable_rows(names: list[str], is_empty: np.ndarray, source: str, log: InputLog) -> np.ndarray:
     labels = np.array(names, dtype=object)
-    is_total = np.array([name in _TOTALS for name in names], dtype=bool)
+    is_total = np.fromiter(map(_TOTALS.__contains__, names), bool, len(names))
     is_unnamed = labels == ""
     log.record(source, "row", labels[is_total], "dropped", "a total")
     log.record(source, "row", labels[is_empty & ~is_total & ~is_unnamed], "dropped", "no values")

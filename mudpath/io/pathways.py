@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,11 @@ from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import limits
 from mudpath.io.built_in import built_in_drafts, is_built_in
-from mudpath.io.cells import clean, is_number
+from mudpath.io.cells import all_clean, clean, is_number
 from mudpath.io.choices import Choices
 from mudpath.io.columns import KNOWN, key
 from mudpath.io.diagrams import is_global_or_disease_map, read_diagram
-from mudpath.io.drafts import Draft
+from mudpath.io.drafts import Draft, Members
 from mudpath.io.files import File, gather, one_file
 from mudpath.io.gene_sets import (
     layouts,
@@ -53,13 +53,13 @@ def read_pathways(
         limits.enforce(name, members, limits.MEMBERSHIPS, "members and edges")
     if not all_maps and len(drafts) > 1:
         drafts = _without_global_maps(drafts, name, log)
-    labels = _single_genes(drafts, genes, name, log)
+    labelled = _single_genes(drafts, genes, name, log)
     captions = {label for d in drafts if d.format == "GPML" for label in map(clean, d.labels)}
-    cleaned = {label: clean(label) for label in labels}
-    matched = genes.match(cleaned.values(), name, learn=False, captions=captions)
-    gene_of = {label: matched[text] for label, text in cleaned.items()}
-    _require_descriptions(drafts, labels, genes, name)
-    found = [draft.matched(gene_of) for draft in drafts]
+    cleaned = all_clean(labelled.labels)
+    matched = genes.match(cleaned, name, learn=False, captions=captions)
+    gene_of = dict(zip(labelled.labels, map(matched.__getitem__, cleaned), strict=True))
+    _require_descriptions(drafts, gene_of, genes, name)
+    found = labelled.pathways(gene_of)
     repeating = (p.id for p, d in zip(found, drafts, strict=True) if _repeats(d, p, gene_of))
     log.record(name, "pathway", repeating, "merged", "a gene that it lists twice counts once")
     log.record(name, "pathway", (p.id for p in found if not p.genes), "dropped", "it has no genes")
@@ -72,25 +72,23 @@ def read_pathways(
     return pathways
 
 
-def _single_genes(
-    drafts: list[Draft], genes: GeneMatcher, source: str, log: InputLog
-) -> dict[str, None]:
+def _single_genes(drafts: list[Draft], genes: GeneMatcher, source: str, log: InputLog) -> Members:
     """Split the labels that stand for several genes, and return all that then remain."""
-    labels = dict.fromkeys(chain.from_iterable(draft.labels for draft in drafts))
+    found = Members(drafts)
     are_graphs = all(draft.format in ("SIF", "an edge list") for draft in drafts)
-    suspects = (label for label in labels if "_" in label or ";" in label or "///" in label)
+    suspects = (label for label in found.labels if "_" in label or ";" in label or "///" in label)
     split = {
         label: genes.members(clean(label), are_graphs) for label in suspects if "|" not in label
     }
     if not (several := {label: members for label, members in split.items() if len(members) > 1}):
-        return labels
+        return found
     for draft in drafts:
         draft.expand(several)
     log.record(
         source, "gene", several, "renamed", (f"to {' and '.join(m)}" for m in several.values())
     )
     log.remark(f"Split {counted(len(several), 'name')} of several genes ({examples(several, 2)}).")
-    return dict.fromkeys(chain.from_iterable(draft.labels for draft in drafts))
+    return Members(drafts)
 
 
 def _require_descriptions(
@@ -118,7 +116,9 @@ def _drafts(source: Any, choices: Choices, log: InputLog) -> Iterator[Draft]:
         for name, members in source.items():
             if isinstance(members, str) or not isinstance(members, Iterable):
                 raise MudpathError(f"Pathway {name!r} must be a list of genes, not {members!r}.")
-            labels = [str(g) for g in members if isinstance(g, str) or not pd.isna(g)]
+            labels = list(members)
+            if not {str}.issuperset(map(type, labels)):
+                labels = [str(g) for g in labels if isinstance(g, str) or not pd.isna(g)]
             yield Draft(str(name), str(name), "a mapping", labels)
     elif isinstance(source, str | os.PathLike):
         for file in gather(source, log, lambda name: name.endswith(_SUFFIXES)):
@@ -251,8 +251,8 @@ def _read_network(
     else:
         table = table_of(file) if file else open_table(source, log, "network")
         draft = read_edge_list(table.choose(choices), table.name)
-    _single_genes([draft], genes, draft.name, log)
-    network = draft.matched(genes.match(draft.labels, draft.name, learn=False))
+    members = _single_genes([draft], genes, draft.name, log)
+    (network,) = members.pathways(genes.match(members.labels, draft.name, learn=False))
     if network.edges is None or not len(network.edges):
         raise MudpathError(f"{draft.name} has no edge between two genes.")
     return draft.name, network

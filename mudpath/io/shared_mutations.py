@@ -1,6 +1,6 @@
 """Samples that share too many mutations to be of different patients."""
 
-from math import lgamma, log
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ _FALSE_SHARE = 0.02
 _PROBES = 20
 _COMMONEST_PROBE = 500
 _SAMPLES_AT_ONCE = 1000
+_PAIRS_AT_ONCE = 5000
 
 
 def related_pairs(mutations: Mutations) -> list[tuple[str, str]]:
@@ -34,20 +35,34 @@ def related_pairs(mutations: Mutations) -> list[tuple[str, str]]:
     may_be_related = np.bincount(sample, minlength=samples) >= needed
     if not may_be_related.any():
         return []
-    starts = np.searchsorted(sample, np.arange(samples + 1))
-    log_p = {}
-    for a, b in _candidates(sample, variant, carriers, may_be_related).tolist():
-        own, other = (variant[starts[each] : starts[each + 1]] for each in (a, b))
-        shared = np.intersect1d(own, other, assume_unique=True)
-        if burden[a] <= burden[b] and len(shared) >= needed[a]:
-            share = (carriers[shared] - 1) / (samples - 1)
-            chance = np.minimum(share * max(1, burden[b] / burden.mean()), 1)
-            ways = _log_choices(burden[a], len(shared))
-            log_p[min(a, b), max(a, b)] = ways + np.log(chance).sum() + 2 * log(samples)
-    certain = sum(value < log(_FALSE_ALARM) for value in log_p.values())
-    limit = log(max(_FALSE_ALARM, _FALSE_SHARE * certain))
-    pairs = [pair for pair, value in log_p.items() if value < limit]
-    return [(mutations.tumours[a], mutations.tumours[b]) for a, b in sorted(pairs)]
+    from scipy.sparse import csr_array
+
+    has = csr_array((np.ones(len(sample), np.int16), (sample, variant)), (samples, len(carriers)))
+    pairs = _candidates(has, may_be_related)
+    pairs = pairs[burden[pairs[:, 0]] <= burden[pairs[:, 1]]]
+    parts = np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE)
+    log_p = np.concatenate([_log_chances(has, part, carriers, burden, needed) for part in parts])
+    log_p += 2 * np.log(samples)  # That of any pair in the cohort.
+    certain = len(np.unique(np.sort(pairs[log_p < np.log(_FALSE_ALARM)]), axis=0))
+    related = pairs[log_p < np.log(max(_FALSE_ALARM, _FALSE_SHARE * certain))]
+    names = mutations.tumours.tolist()
+    return [(names[a], names[b]) for a, b in np.unique(np.sort(related), axis=0).tolist()]
+
+
+def _log_chances(
+    has: Any, pairs: np.ndarray, carriers: np.ndarray, burden: np.ndarray, needed: np.ndarray
+) -> np.ndarray:
+    """For each pair, that of the second having so many of the first's variants; 0 if too few."""
+    first, second = pairs.T
+    shared = has[first].multiply(has[second]).tocoo()
+    share = (carriers[shared.col] - 1) / (len(burden) - 1)
+    chance = np.minimum(share * np.maximum(1, burden[second] / burden.mean())[shared.row], 1)
+    count = np.bincount(shared.row, minlength=len(pairs))
+    log_factorial = np.concatenate([[0], np.log(np.arange(1, burden.max() + 1)).cumsum()])
+    ways = (
+        log_factorial[burden[first]] - log_factorial[count] - log_factorial[burden[first] - count]
+    )
+    return (ways + np.bincount(shared.row, np.log(chance), len(pairs))) * (count >= needed[first])
 
 
 def _occurrences(calls: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -61,28 +76,19 @@ def _occurrences(calls: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _candidates(
-    sample: np.ndarray, variant: np.ndarray, carriers: np.ndarray, wanted: np.ndarray
-) -> np.ndarray:
+def _candidates(has: Any, wanted: np.ndarray) -> np.ndarray:
     """(pairs, 2): a wanted sample, and another that has many of its rarest shared variants."""
-    from scipy.sparse import csr_array
-
-    is_rare = carriers[variant] <= _COMMONEST_PROBE
-    sample, variant = sample[is_rare], variant[is_rare]
-    shape = len(wanted), len(carriers)
-    has = csr_array((np.ones(len(sample), np.int16), (variant, sample)), shape[::-1])
-    order = np.lexsort((carriers[variant], sample))
-    is_early = np.arange(len(sample)) - np.searchsorted(sample, sample) < _PROBES
-    chosen = order[is_early & wanted[sample]]
-    probes = csr_array((np.ones(len(chosen), np.int16), (sample[chosen], variant[chosen])), shape)
+    carriers, probes = has.sum(axis=0), has.tocoo(copy=True)
+    order = np.lexsort((carriers[probes.col], probes.row))
+    is_rarest = np.empty(len(order), dtype=bool)
+    is_rarest[order] = np.arange(len(order)) - has.indptr[probes.row] < _PROBES
+    probes.data *= is_rarest & wanted[probes.row] & (carriers[probes.col] <= _COMMONEST_PROBE)
+    probes.eliminate_zeros()
+    probes, by_variant = probes.tocsr(), has.T.tocsr()
     enough = np.maximum(np.diff(probes.indptr) * _LEAST_SHARE * 2 / 3, _FEWEST_SHARED)
     found = []
     for start in range(0, len(wanted), _SAMPLES_AT_ONCE):
-        hits = (probes[start : start + _SAMPLES_AT_ONCE] @ has).tocoo()
+        hits = (probes[start : start + _SAMPLES_AT_ONCE] @ by_variant).tocoo()
         is_close = (hits.data >= enough[hits.row + start]) & (hits.row + start != hits.col)
         found.append(np.column_stack([hits.row + start, hits.col])[is_close])
     return np.concatenate(found)
-
-
-def _log_choices(total: int, chosen: int) -> float:
-    return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)

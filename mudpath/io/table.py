@@ -28,6 +28,7 @@ from mudpath.wording import counted, examples
 SKIPPED = "-"
 """The key of a column that --columns has set aside."""
 _SAMPLE_ROWS = 40
+_WIDE = 30
 _PARQUET = b"PAR1\x15"
 
 
@@ -211,13 +212,16 @@ class FrameTable(Table):
     def __init__(self, name: str, frame: pd.DataFrame) -> None:
         self.name, self._frame = name, _with_index(frame)
         self.columns = [cells.clean(_as_text(column)) for column in self._frame.columns]
-        head = self._frame.head(_SAMPLE_ROWS).to_numpy(dtype=object)
+        rows = _SAMPLE_ROWS if len(self.columns) < _WIDE else _SAMPLE_ROWS // 5
+        head = self._frame.head(rows).to_numpy(dtype=object)
         self.sample = [[_as_text(cell) for cell in row] for row in head.tolist()]
 
     def assume_no_header(self) -> None:
         """A frame's column names are never data."""
 
     def _select(self, columns: Sequence[int]) -> pd.DataFrame:
+        if len(columns) > 1 and list(columns) == list(range(columns[0], columns[-1] + 1)):
+            return self._frame.iloc[:, columns[0] : columns[-1] + 1]  # A slice copies nothing.
         return self._frame.iloc[:, list(columns)]
 
     def read(
