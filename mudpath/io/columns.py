@@ -71,7 +71,7 @@ SUBTYPE = _keys("subtype subtypes")
 FOLD = _keys("fold fold_id folds")
 LENGTH = _keys("length cds_length coding_length cds_len gene_length length_bp bases bp size")
 COVERED = _keys("covered covered_bases covd_bps coverage")
-VALUE = _keys("value cna cnv copy_number alteration expression score") + COVERED
+VALUE = _keys("value cna cnv copy_number alteration expression score z_score") + COVERED
 CANCER_TYPE = _keys("cancer_type cancer tumour_type tumor_type cancer_normalized disease cohort")
 PATHWAY = _keys("pathway pathway_id gs_name gene_set term")
 START = _keys("start start_position loc.start start_pos chrom_start gene_start_bp txStart startbp")
@@ -102,7 +102,8 @@ EDGE_ENDS = [
 
 STATISTICS = _keys(
     "baseMean log2FoldChange lfcSE stat pvalue padj svalue logFC logCPM LR FDR AveExpr adj.P.Val "
-    "pval qval qvalue fold_change mean average median sum total sd variance gc gc_content"
+    "pval qval qvalue fold_change mean average median sum total sd variance gc gc_content "
+    "min max rowMeans rowSums mean_expression stdev"
 )
 """What DESeq2, edgeR, limma and spreadsheets put beside the values."""
 

@@ -18,7 +18,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import charset_normalizer
-from isal import igzip, igzip_lib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
@@ -32,14 +33,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _COMPRESSED = re.compile(r"\.(gz|bgz|bz2|xz)$", re.IGNORECASE)
-_DAMAGE = (
-    EOFError,
-    zlib.error,
-    igzip_lib.IsalError,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _EXAMINED_BYTES = 2**22
 _NOT_ASCII = bytes(range(128, 256))
@@ -308,7 +302,7 @@ def _explained(name: str) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise MudpathError(f"{name} does not exist.") from error
-    except (OSError, *_DAMAGE) as error:
+    except (*_DAMAGE, IsalError) as error:  # type: ignore[misc]  # Its stub is not a class.
         if isinstance(error, OSError) and error.strerror:
             raise MudpathError(f"{name} cannot be read: {error.strerror}.") from error
         raise MudpathError(

@@ -46,7 +46,7 @@ _DECORATIONS = [
         (rf"^({_ENSEMBL})[-_: .](?=[A-Z])(?!PAR_Y)", r"\1|"),
         (rf"(?<=\w)(?<!ENSEMBL)(?<!GENE)[-_: .]({_ENSEMBL})$", r"|\1"),
         (r"_ENST\d{11}(\.\d+)?", ""),  # COSMIC's other transcripts.
-        (r",-?\d+(\.\d+)?(E-?\d+)?$", ""),  # Enrichr's weights.
+        (r"(,-?\d+(\.\d+)?|(?<=[A-Z\d])[: ]-?[01]\.\d+)(E-?\d+)?$", ""),  # Enrichr's weights.
         (r"(^|\|)(HGNC\.SYMBOL|SYMBOL|HGNC|ENTREZ GENE/LOCUSLINK):(?=[A-Z])", r"\1"),
         (r"\(GENE NAME\)", ""),
         (r"^CDKN2A\W?_?P(16|14)(INK4A|ARF)?\)?", "CDKN2A"),  # MSK-IMPACT's two isoforms.
@@ -60,7 +60,7 @@ _DECORATIONS = [
     )
 ]
 _UNDECORATED = re.compile(rf"(?!CDKN2AP)([A-Z\d]*|{_ENSEMBL})(\|([A-Z\d]*|{_ENSEMBL}))*")
-_R_PAIR = re.compile(r"(X\.|[A-Za-z][\w.]*)\.(\d+)")
+_JOINED_ID = re.compile(r"(X\.|[A-Za-z][\w.-]*)[._:](\d+)")
 _R_NUMBER = re.compile(r"X(\d+)")
 _READING_FRAME = re.compile(r"(?:(?<=\bC[\dXY])|(?<=\bC\d\d))ORF(?=\d)")
 _MOUSE_LIKE = re.compile(r"[A-Z]\d*[a-z](?!rf\d)[a-z\d.-]*(\||$)|.*ENS(MUS|RNO)G")
@@ -101,21 +101,24 @@ def unusual(labels: Collection[str]) -> list[str]:
     return _UNUSUAL_LINE.findall(text)[:-1]
 
 
-def before_r(labels: Collection[str]) -> dict[str, str]:
-    """`7157` for `X7157` and `TP53|7157` for `TP53.7157`, if most of a file's labels are so."""
+def restored_ids(labels: Collection[str]) -> dict[str, str]:
+    """`7157` for `X7157` and `TP53|7157` for `TP53.7157` or `TP53_7157`, if most labels are so."""
     sample = list(labels)[:: max(1, len(labels) // 200)]
     if 2 * sum(map(bool, map(_R_NUMBER.fullmatch, sample))) > len(sample):
         numbers = {label: match[1] for label in labels if (match := _R_NUMBER.fullmatch(label))}
         return {} if max(map(int, numbers.values())) <= len(labels) else numbers  # X1, X2, X3...
-    pairs = filter(None, map(_R_PAIR.fullmatch, sample))
-    if 2 * sum(len(match[2]) > 2 for match in pairs) <= len(sample):
+    found = [m for m in map(_JOINED_ID.fullmatch, sample) if m and len(m[2]) > 2]
+    # Both parts differ from row to row, unlike those of GENE_101 or the transcript TP53.201.
+    if 2 * min(len({match[part] for match in found}) for part in (1, 2)) <= max(2, len(sample)):
         return {}
-    pairs = filter(None, map(_R_PAIR.fullmatch, labels))
+    pairs = filter(None, map(_JOINED_ID.fullmatch, labels))
     return {match[0]: f"{'?' if match[1] == 'X.' else match[1]}|{match[2]}" for match in pairs}
 
 
 def are_mouse_like(labels: Collection[str]) -> bool:
     """Mouse and rat symbols are capitalised, as in Trp53, where human ones are upper case."""
+    if "TRP53" in labels and "TP53" not in labels:  # Put in upper case, to pass for human.
+        return True
     sample = list(filter(None, list(labels)[:: max(1, len(labels) // 200)]))
     return 2 * sum(map(bool, map(_MOUSE_LIKE.match, sample))) > len(sample)
 

@@ -8,7 +8,15 @@ from itertools import filterfalse
 import pandas as pd
 
 from mudpath.data.log import InputLog
-from mudpath.io.gene_labels import DATE, Label, are_mouse_like, before_r, parse, spelled, unusual
+from mudpath.io.gene_labels import (
+    DATE,
+    Label,
+    are_mouse_like,
+    parse,
+    restored_ids,
+    spelled,
+    unusual,
+)
 from mudpath.io.gene_table import GeneTable
 from mudpath.wording import counted, examples
 
@@ -50,7 +58,7 @@ class GeneMatcher:
         """
         given = list(labels)
         genes = dict(zip(given, given, strict=True))
-        restored = before_r(genes)
+        restored = restored_ids(genes)
         doubtful = genes if restored or "|" in "".join(genes) else self._not_final(genes)
         parsed = {label: parse(restored.get(label, label)) for label in doubtful}
         is_mouse = not captions and are_mouse_like(genes)
@@ -136,7 +144,7 @@ class GeneMatcher:
         known = sum(
             parts.symbol == (self._table.by_name.get(parts.symbol) or "?").upper()
             or (parts.symbol != "" and spelled(parts.symbol) in self._seen)
-            or any(name.startswith("ENS") for name in parts.ids)
+            or any(parts.symbol or name.startswith("ENS") for name in parts.ids)
             for parts in map(parse, labels)
         )
         return known / max(1, len(labels))

@@ -13,7 +13,14 @@ from mudpath.io.patients import is_default_entry
 from mudpath.io.table import SKIPPED, Table
 from mudpath.wording import examples
 
-_FILES_OF_ONE_TUMOUR = {"unstranded", "expectedcount", "numreads", "estcounts", "fpkmunstranded"}
+_FILES_OF_ONE_TUMOUR = {
+    "unstranded",
+    "expectedcount",
+    "numreads",
+    "estcounts",
+    "fpkmunstranded",
+    "mincopynumber",
+}
 _ANNOTATION = frozenset([*columns.ANNOTATION, *columns.IS_DEFAULT, SKIPPED])
 _ANNOTATION_FACTOR = 20
 _SEGMENT_MEANS = {"segmean", "segmentmean"}
@@ -60,9 +67,16 @@ def read_raw(table: Table, log: InputLog, *, genes: bool = True) -> RawMatrix:
             "Join one measure of all tumours into a table of genes by tumours."
         )
     names = gene_columns(table) if genes else table.find_all(columns.PATHWAY)[:1]
-    tumour, value = table.find(columns.TUMOUR), table.find(columns.VALUE)
-    if names and tumour is not None and value is not None:
-        return _long(table, names, tumour, value)
+    tumours, value = table.find_all(columns.TUMOUR), table.find(columns.VALUE)
+    # Beside a column of genes, one of tumours' names shows a row to each gene and tumour.
+    named = [c for c in tumours if c not in names and any(map(cells.is_word, table.sampled(c)[1:]))]
+    if names and named and value is None:
+        numeric = [column for column in _value_columns(table, 0) if column not in tumours]
+        if len(numeric) != 1:
+            raise table.lacks("one column of values beside its genes and tumours", "value")
+        value = numeric[0]
+    if names and tumours and value is not None:
+        return _long(table, names, (named or tumours)[0], value)
     return _wide(table, names, log, genes)
 
 

@@ -235,6 +235,8 @@ class Reader:
         else:
             tables = [self._matrix(source, "copy number")]
         first = tables[0]
+        if len(tables) > 1 and not segments.has_segments(first) and not first.choices.values:
+            raise MudpathError(f"{source} is a folder, but not of segments. Give one file.")
         if len(tables) == 1 and not segments.has_segments(first):
             if positions is not None:
                 self.log.remark("It is by gene already, so --gene-positions was not used.")

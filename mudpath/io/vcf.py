@@ -45,7 +45,7 @@ _severity = lru_cache(maxsize=4096)(severity_of)
 
 def is_vcf(file: File) -> bool:
     start = file.start(80).replace(b"\0", b"")  # In any encoding.
-    return re.match(rb"\W*##fileformat=VCF|BCF\x02", start) is not None
+    return re.match(rb"\W*(##fileformat=VCF|#CHROM\tPOS\tID\tREF)|BCF\x02", start) is not None
 
 
 @dataclass
@@ -82,6 +82,8 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
                         f"a record starts with {contig[:50]!r}, which is no chromosome"
                     )
                 vcf.add_to_header(f"##contig=<ID={contig}>")
+            if "ID=ANN," not in header and re.search(rb"[\t;]ANN=\w*\|", file.start(2**20)):
+                vcf.add_to_header('##INFO=<ID=ANN,Number=.,Type=String,Description="SnpEff">')
             variants = _read_variants(vcf, file.name, impact_column)
         finally:
             vcf.close()
@@ -102,6 +104,8 @@ def _copy(file: File, target: IO[bytes]) -> list[str]:
             shutil.copyfileobj(stream, target)
         return []
     contigs, in_header = {}, True
+    if b"##fileformat" not in file.as_utf8.start(80):  # As from `grep -v '##'`.
+        target.write(b"##fileformat=VCFv4.2\n")
     for line in filter(None, map(str.strip, file.lines())):
         if not in_header:
             contigs[line.partition("\t")[0]] = True
@@ -125,7 +129,7 @@ def _annotation_fields(vcf: Any, source: str) -> tuple[str, list[str]]:
         )
     raise MudpathError(
         f"{source} is a VCF whose header declares no CSQ or ANN, so it names no genes. Annotate it "
-        "first, with VEP or SnpEff."
+        "first, with VEP or SnpEff, and keep the header that they write."
     )
 
 

@@ -128,9 +128,16 @@ def test_little_overlap_shows_both_sides(shared, start, reader):
         reader.common_tumours(sides)
 
 
-@pytest.mark.parametrize("labels", [["X7157", "X3845"], ["TP53.7157", "X..3845"]])
+@pytest.mark.parametrize(
+    "labels", [["X7157", "X3845"], ["TP53.7157", "X..3845"], ["A_7157", "B_3845"]]
+)
 def test_ids_that_r_has_rewritten(labels, hgnc):
     assert list(hgnc.genes.match(labels, "file").values()) == ["TP53", "KRAS"]
+
+
+@pytest.mark.parametrize("labels", [["GENE_7157", "GENE_3845"], ["AB.7157", "CD.7157"]])
+def test_numbered_names_hold_no_ids(labels, hgnc):
+    assert list(hgnc.genes.match(labels, "file").values()) == labels
 
 
 ALIASES = pd.DataFrame(
@@ -155,6 +162,7 @@ def test_an_alias_never_makes_a_different_gene():
     assert matched("SIS", "MLL3", "PKC", "ERK") == ["PDGFB", "KMT2C", "PKC", "ERK"]
     assert matched("SIS", "MLL3", captions={"SIS", "MLL3"}) == ["SIS", "KMT2C"]
     assert matched("Sis", "Prkca") == ["SIS", "PRKCA"]
+    assert matched("SIS", "TRP53") == ["SIS", "TRP53"]
     assert matched("SIS", "PKC", chromosomes={"SIS": "3", "PKC": "16"}) == ["SIS", "PRRT2"]
     assert genes.bands["KMT2C"] == "7q36.1"
 

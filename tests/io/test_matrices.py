@@ -50,6 +50,15 @@ LAYOUTS = {
         ["Hugo_Symbol", "Sample_Id", "Value", "cbp_driver"],
         *([gene, t, v, ""] for gene, *values in ROWS for t, v in zip("ab", values, strict=True)),
     ],
+    "long, under any name": [
+        ["sample_id", "sample_name", "gene", "tpm"],
+        *([v, t, gene, v] for gene, *values in ROWS for t, v in zip("ab", values, strict=True)),
+    ],
+    "DepMap": [
+        ["", "SequencingID", "ModelID", "IsDefaultEntryForModel", "TP53 (7157)", "KRAS (3845)"],
+        *([0, "x", "a", "Yes", 1.5, 3], [1, "y", "a", "No", 9, 9], [2, "z", "b", "Yes", 2, 4]),
+    ],
+    "GEO": [["!Sample_title", "x", "y"], ["ID_REF", "a", "b"], *ROWS, ["!series_matrix_table_end"]],
     "tumours in rows": [["sample", "TP53", "KRAS"], ["a", 1.5, 3], ["b", 2, 4]],
     "a column twice": [["gene", "a", "b", "a"], *([*row, row[1]] for row in ROWS)],
 }

@@ -93,6 +93,11 @@ def test_each_of_many_tumours_has_its_own_normal(save, reader):
     assert (calls(found), list(found.tumours)) == ([("KRAS", "B_T", 1)], ["A_T", "B_T"])
 
 
+def test_snpeffs_annotation_needs_no_header(save, reader):
+    text = vcf(["a"], [("A", "T", "ANN=T|stop_gained|HIGH|APC", "0/1")])
+    assert calls(reader.mutations(save(text[text.index("#CHROM") :]))) == [("APC", "a", 2)]
+
+
 def test_two_samples_that_are_not_described(save, reader):
     first, both = missense("A", "0/1", "0/0"), missense("B", "0/1", "0/1")
     assert list(reader.mutations(save(vcf(["x", "y"], [first]))).tumours) == ["x"]
