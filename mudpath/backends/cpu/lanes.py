@@ -170,6 +170,18 @@ def where(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def add_where(typing: Any, condition: Any, sums: Any, added: Any) -> Any:
+    """One instruction with AVX-512's masks. Without them, adding zeros beats blending."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if "+avx512f" in context.codegen().magic_tuple()[2]:
+            return builder.select(values[0], builder.fadd(*values[1:]), values[1])
+        return builder.fadd(values[1], builder.select(values[0], values[2], sums.vector(None)))
+
+    return sums(condition, sums, added), generate
+
+
+@intrinsic
 def to_bits(typing: Any, condition: Any) -> Any:
     """An integer with a bit for each lane."""
 

@@ -13,7 +13,7 @@ import numpy as np
 from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.gene_scores import gene_rows, score_genes
 from mudpath.backends.cpu.genes_above import count_genes_above, counting
-from mudpath.backends.cpu.lanes import to_bits, where
+from mudpath.backends.cpu.lanes import add_where, load, splat, store, to_bits, where
 from mudpath.backends.cpu.rows import LANES, TILE, each, empty_rows, exp, put, row, sorting_networks
 from mudpath.backends.interface.permutations import (
     BELOW_ANCHOR,
@@ -42,6 +42,8 @@ class Members(NamedTuple):
     """The same with its imputed one."""
     above: np.ndarray
     """float32: all the genes that score as much or more."""
+    ones: np.ndarray
+    """(1, LANES)"""
 
 
 class HostWks:
@@ -87,13 +89,14 @@ class HostWks:
         lists, genes = self._scales.shape
         levels = empty_rows(_whole_tiles(len(self._level_gene)))
         levels[:] = 0
-        most = np.diff(self._problem.member_start).max() + 1
+        most = np.diff(self._problem.member_start).max() + 3
+        rows = [empty_rows(most, kind) for kind in [np.float64] * 6 + [np.float32]]
         return (
             *gene_rows(self._problem, spare=TILE),
             levels,
             counting(genes, len(levels), self._buckets),
             empty_rows(lists * len(levels), np.float32),
-            Members._make(empty_rows(most, kind) for kind in [np.float64] * 6 + [np.float32]),
+            Members._make([*rows, np.ones((1, LANES))]),
         )
 
 
@@ -124,7 +127,6 @@ def _tails(
     tails: np.ndarray,
 ) -> None:
     """Fills `tails` (3 * pathways * 2, LANES)."""
-    score, weight, lower, outside, plain, imputed, _ = members
     pathways = len(problem.size)
     for pathway in range(pathways):
         start = problem.member_start[pathway]
@@ -132,60 +134,79 @@ def _tails(
         highest, second = each(0), each(0)
         for member in range(count):
             own = row(levels, member_level[start + member])
-            put(score, member, own)
+            put(members.score, member, own)
             put(members.above, member, row(above, member_level[start + member]))
             highest, second = max(highest, own), max(second, min(highest, own))
         # Weights are relative to the second gene's, so neither test overflows or loses them.
-        # The top gene gets that weight too, which no sum of lower genes includes.
         unlisted = (problem.size[pathway] - count) * exp(0 - second)
         rest, relative = unlisted, exp(second - highest)
-        outside_genes = max(problem.universe - problem.size[pathway], 1)
         if _is_over_ceilings(problem, pathway, members, second, relative, unlisted):
             count = 0
-        if problem.node_start[pathway + 1] > problem.node_start[pathway]:
-            seen_top = each(0)
+        elif problem.node_start[pathway + 1] > problem.node_start[pathway]:
             for member in range(count):
-                gene, own = problem.member_gene[start + member], row(score, member)
-                put(weight, member, exp(min(own - second, 0)))
-                rest += where((own >= highest) & (seen_top < 1), 0, row(weight, member))
-                seen_top = where(own >= highest, 1, seen_top)
-                put(plain, member, row(factor, gene))
-                put(imputed, member, row(factor, gene) * (1 + imputation.draw[gene]))
-            share = imputation.share[pathway]
-            _weigh_lower(score, weight, count, lower)
-            _count_own(score, plain, count, weight)
-            _count_own(score, imputed, count, plain)
-            for member in range(count):
-                all_imputed = each(row(above, len(levels) + member_level[start + member]))
-                others = (1 - share) * (each(row(members.above, member)) - row(weight, member))
-                put(outside, member, others + share * (all_imputed - row(plain, member)))
-                put(lower, member, unlisted + row(lower, member))
+                gene, level = problem.member_gene[start + member], member_level[start + member]
+                put(members.plain, member, row(factor, gene))
+                put(members.imputed, member, row(factor, gene) * (1 + imputation.draw[gene]))
+                put(members.outside, member, each(row(above, len(levels) + level)))
+            rest = _place_nodes(members, count, imputation.share[pathway], highest, second, rest)
         else:
-            first, end = comparisons[pathway, 0], comparisons[pathway, 1]
-            _sort(score, members.above, count, network[first:end])
-            for member in range(count - 1, -1, -1):
-                put(lower, member, rest)
-                put(outside, member, each(row(members.above, member)) - (member + 1))
-                if member:
-                    rest += exp(row(score, member) - second)
+            sorting = network[comparisons[pathway, 0] : comparisons[pathway, 1]]
+            rest = _place_genes(members, count, sorting, second, rest)
 
-        per_outside = 1 / outside_genes
+        per_outside = 1 / max(problem.universe - problem.size[pathway], 1)
         for test in range(2):
             per_weight = 1 / rest if test else relative / (1 + relative * rest)
             top = second if test else highest
             anchor = problem.anchor[pathway, test] * (1 - TIE)
             tail, peak, below_anchor = each(1), each(0), each(1)
             for member in range(count):
-                own = row(score, member)
+                own = row(members.score, member)
                 # A score of 0 is no level: every outside gene is at or above it.
-                below = where((own > 0) & (own <= top), row(lower, member) * per_weight, 2)
-                here = below + row(outside, member) * per_outside
+                below = where((own > 0) & (own <= top), row(members.lower, member) * per_weight, 2)
+                here = below + row(members.outside, member) * per_outside
                 better = (here < tail) | ((here <= tail) & (here < 1) & (own > peak))
                 tail, peak = min(here, tail), where(better, own, peak)
                 below_anchor = where(own >= anchor, min(below, below_anchor), below_anchor)
             put(tails, 2 * (TAIL * pathways + pathway) + test, tail)
             put(tails, 2 * (PEAK * pathways + pathway) + test, peak)
             put(tails, 2 * (BELOW_ANCHOR * pathways + pathway) + test, below_anchor)
+
+
+@inlined
+def _place_nodes(
+    members: Members, count: int, share: float, highest: Any, second: Any, unlisted: Any
+) -> Any:
+    """Fills `lower`, and turns `outside` from all the imputed genes above into what it says.
+    Returns the weight of all genes but the top one."""
+    score, weight, lower, outside, plain, imputed, above, ones = members
+    rest, seen_top = unlisted, each(0)
+    for member in range(count):
+        own = row(score, member)
+        put(weight, member, exp(min(own - second, 0)))
+        rest += where((own >= highest) & (seen_top < 1), 0, row(weight, member))
+        seen_top = where(own >= highest, 1, seen_top)
+    _sum_under(score, 1.0, score, weight, count, lower)
+    plain_under, imputed_under = weight, plain  # Each is free by the time that it is written.
+    _sum_under(score, 1 - TIE, plain, ones, count, plain_under)
+    _sum_under(score, 1 - TIE, imputed, ones, count, imputed_under)
+    for member in range(count):
+        as_plain = each(row(above, member)) - (count - row(plain_under, member))
+        as_imputed = row(outside, member) - (count - row(imputed_under, member))
+        put(outside, member, (1 - share) * as_plain + share * as_imputed)
+        put(lower, member, unlisted + row(lower, member))
+    return rest
+
+
+@inlined
+def _place_genes(members: Members, count: int, network: np.ndarray, second: Any, rest: Any) -> Any:
+    """The same for a plain set, whose members it leaves in order."""
+    _sort(members.score, members.above, count, network)
+    for member in range(count - 1, -1, -1):
+        put(members.lower, member, rest)
+        put(members.outside, member, each(row(members.above, member)) - (member + 1))
+        if member:
+            rest += exp(row(members.score, member) - second)
+    return rest
 
 
 @inlined
@@ -217,31 +238,37 @@ def _is_over_ceilings(
     return not to_bits(with_top | (low <= ceiling[1] * at_most))
 
 
-@inlined
-def _weigh_lower(score: np.ndarray, weight: np.ndarray, count: int, lower: np.ndarray) -> None:
-    """Two members at a time, which halves the loads; there is a spare row for the last."""
-    for member in range(0, count, 2):
-        a, b, under_a, under_b = row(score, member), row(score, member + 1), each(0), each(0)
-        for other in range(count):
-            theirs, added = row(score, other), row(weight, other)
-            under_a = where(theirs < a, under_a + added, under_a)
-            under_b = where(theirs < b, under_b + added, under_b)
-        put(lower, member, under_a)
-        put(lower, member + 1, under_b)
+@compiled
+def _sum_under(
+    bounds: np.ndarray,
+    scale: float,
+    values: np.ndarray,
+    weight: np.ndarray,
+    count: int,
+    sums: np.ndarray,
+) -> None:
+    """For each row of `bounds`, times `scale`, the `weight` of the rows of `values` that are less.
+    A `weight` of one row stands for all.
 
-
-@inlined
-def _count_own(score: np.ndarray, as_outside: np.ndarray, count: int, own: np.ndarray) -> None:
-    """How many of the genes counted above each member are members themselves."""
-    for member in range(0, count, 2):
-        a, b = row(score, member) * (1 - TIE), row(score, member + 1) * (1 - TIE)
-        over_a, over_b = each(0), each(0)
-        for other in range(count):
-            theirs = row(as_outside, other)
-            over_a = where(theirs >= a, over_a + 1, over_a)
-            over_b = where(theirs >= b, over_b + 1, over_b)
-        put(own, member, over_a)
-        put(own, member + 1, over_b)
+    Four rows by eight lanes fit any processor's registers. There are spare rows for the last four.
+    """
+    step = LANES if len(weight) > 1 else 0
+    for member in range(0, count, 4):
+        for at in range(member * LANES, (member + 1) * LANES, 8):
+            a, b = load(bounds, at) * scale, load(bounds, at + LANES) * scale
+            c, d = load(bounds, at + 2 * LANES) * scale, load(bounds, at + 3 * LANES) * scale
+            under_a = under_b = under_c = under_d = splat(0.0)
+            for other in range(count):
+                theirs = load(values, other * LANES + at % LANES)
+                added = load(weight, other * step + at % LANES)
+                under_a = add_where(theirs < a, under_a, added)
+                under_b = add_where(theirs < b, under_b, added)
+                under_c = add_where(theirs < c, under_c, added)
+                under_d = add_where(theirs < d, under_d, added)
+            store(sums, at, under_a)
+            store(sums, at + LANES, under_b)
+            store(sums, at + 2 * LANES, under_c)
+            store(sums, at + 3 * LANES, under_d)
 
 
 @inlined

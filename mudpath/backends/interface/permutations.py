@@ -121,7 +121,7 @@ class Buckets(NamedTuple):
         typical = np.sort((summed * np.minimum(mutations, 4))[mutations > 0])
         spare = len(typical) // 200
         low, high = np.array([typical[spare] / 2, typical[-1 - spare] * 6]).view(np.int64).tolist()
-        shift = ((high - low) // max(genes, 64)).bit_length()
+        shift = ((high - low) // max(genes // 2, 64)).bit_length()
         return cls(high, shift, ((high - low) >> shift) + 1)
 
 
