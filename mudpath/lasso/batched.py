@@ -14,7 +14,7 @@ from scipy import sparse
 
 from mudpath.backends.interface.lasso import PASS_LIMIT, PathStates, factor_size, packed
 from mudpath.errors import MudpathError
-from mudpath.lasso.designs import Columns, Gram, padded
+from mudpath.lasso.designs import Columns, Gram, by_set, padded
 from mudpath.lasso.least_squares import LeastSquares
 
 GRID_SIZE = 100
@@ -99,8 +99,7 @@ class BatchedSolver:
             squares=xp.full((count, GRID_SIZE), np.nan),
         )
         rows = xp.asarray(responses)
-        for place, index in enumerate(sets):
-            paths = slice(place * len(responses), (place + 1) * len(responses))
+        for index, paths in by_set(states, sets):
             states.responses[paths, :tumours] = self._covariates.residuals(index, rows, xp)
             kept, factor = self._covariates.factors[index]
             if len(kept):
@@ -128,7 +127,8 @@ class BatchedPaths:
     """The paths of some responses in each of S training sets. Results are of the R not failed."""
 
     def __init__(self, design: Gram | Columns, states: PathStates, sets: np.ndarray) -> None:
-        self._backend, self._states, self._advance = design.backend, states, design.stepper(states)
+        self._backend, self._states = design.backend, states
+        self._advance = design.stepper(states, sets)
         self._held, self._width = design.held_rows[sets] >= 0, design.width
         self._sound = np.arange(len(states.sets) // len(sets))
 

@@ -36,8 +36,14 @@ def padded(size: int) -> int:
     return -(-size // ALIGNMENT) * ALIGNMENT
 
 
+def by_set(paths: PathStates, sets: np.ndarray) -> list[tuple[int, slice]]:
+    """Each of the `sets`, and which of the paths are in it."""
+    size = len(paths.sets) // len(sets)
+    return [(index, slice(at * size, at * size + size)) for at, index in enumerate(sets.tolist())]
+
+
 class _Design:
-    """A design's `stepper(paths)` gives the function that takes pending paths some way on."""
+    """A design's `stepper(paths, sets)` gives the function that takes pending paths some way on."""
 
     def __init__(self, sets: TrainingSets, backend: Backend) -> None:
         self.backend, self.width = backend, sets.scales.shape[1]
@@ -60,7 +66,9 @@ class Gram(_Design):
         xp, zeros = self.backend.xp, self.backend.aligned_zeros
         count, width = sets.scales.shape
         self.numbers_per_path = padded(width)
-        self._columns = matrix.whole()
+        columns = matrix.whole()
+        self._columns = zeros((padded(width), padded(matrix.tumours)))
+        self._columns[:width, : matrix.tumours] = columns
         self._arrays = GramDesign(
             exact=zeros((count, width, width)),
             coarse=zeros((count, width, padded(width)), np.int16),
@@ -69,18 +77,19 @@ class Gram(_Design):
         )
         for index, rows in enumerate(sets.members):
             means, scales = xp.asarray(sets.means[index, :, None]), self._scales[index, :, None]
-            standard = (self._columns - means) * scales
+            standard = (columns - means) * scales
             training = standard[:, xp.asarray(np.flatnonzero(rows))] / np.sqrt(rows.sum())
             gram = xp.matmul(training, training.T, out=self._arrays.exact[index])
             self._arrays.coarse[index, :, :width] = xp.rint(gram / QUANTUM)
             held = np.flatnonzero(~rows)
             self._arrays.held_columns[index, :, : len(held)] = standard[:, xp.asarray(held)]
 
-    def stepper(self, paths: PathStates) -> Callable[[np.ndarray], None]:
-        width, tumours = self._columns.shape
-        weighted = (paths.responses * self._weights[paths.sets])[:, :tumours]
-        gradients = self.backend.aligned_zeros((len(weighted), padded(width)))
-        gradients[:, :width] = (weighted @ self._columns.T) * self._scales[paths.sets]
+    def stepper(self, paths: PathStates, sets: np.ndarray) -> Callable[[np.ndarray], None]:
+        gradients = self.backend.aligned_zeros((len(paths.sets), len(self._columns)))
+        for index, own in by_set(paths, sets):
+            weighted = paths.responses[own] * self._weights[index]
+            self.backend.xp.matmul(weighted, self._columns.T, out=gradients[own])
+            gradients[own, : self.width] *= self._scales[index]
         return partial(self.backend.follow_gram_paths, self._arrays, paths, gradients)
 
 
@@ -117,9 +126,10 @@ class Columns(_Design):
             arrays.rows[entries], arrays.values[entries] = stored % matrix.tumours, cells[stored]
         self._screen = self.backend.lasso_screen(arrays, _like_together(matrix, lengths, is_dense))
 
-    def stepper(self, paths: PathStates) -> Callable[[np.ndarray], None]:
+    def stepper(self, paths: PathStates, sets: np.ndarray) -> Callable[[np.ndarray], None]:
         residuals = self.backend.aligned_zeros(paths.responses.shape)
-        self.backend.xp.multiply(paths.responses, self._weights[paths.sets], out=residuals)
+        for index, own in by_set(paths, sets):
+            self.backend.xp.multiply(paths.responses[own], self._weights[index], out=residuals[own])
         return partial(self.backend.refine_paths, self._arrays, self._screen, paths, residuals)
 
 
