@@ -21,7 +21,17 @@ from bench.harness import SIZES, Setting
 from bench.tables import markdown
 from mudpath.parallel import available_cores
 
-JOBS = ("collaboration", "scoring", "lasso", "reading", "reports", "commands", "scale", "release")
+JOBS = (
+    "collaboration",
+    "scoring",
+    "lasso",
+    "reading",
+    "reports",
+    "commands",
+    "scale",
+    "lasso_scale",
+    "release",
+)
 _PACKAGES = (
     *("mudpath", "numpy", "scipy", "pandas", "numba", "pyarrow", "cupy-cuda12x", "cupy-cuda13x"),
     *("cuml-cu12", "cuml-cu13", "scikit-learn", "gseapy", "decoupler"),

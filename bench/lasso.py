@@ -7,9 +7,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -22,40 +24,35 @@ from mudpath.lasso import LassoFits
 
 @dataclass(frozen=True)
 class _Plan:
-    """How many pathways each contender fits; times are scaled up to the whole collection."""
+    """How many pathways the peers fit, and whether another library makes the final fits too."""
 
-    ours: int
-    nulls: int
     peers: int
-    estimators: int = 0
+    estimators: bool = False
 
 
-_EVERY = 10**6
+_NULLS = 1000
 _PLANS = {
-    ("small", "cancer"): _Plan(_EVERY, 1000, 40, 2),
-    ("small", "all"): _Plan(_EVERY, 200, 10, 1),
-    ("paper", "cancer"): _Plan(_EVERY, 1000, 12, 1),
-    ("paper", "all"): _Plan(_EVERY, 100, 3),
-    ("large", "cancer"): _Plan(200, 200, 1),
-    ("large", "all"): _Plan(6, 6, 0),
+    ("small", "cancer"): _Plan(40, estimators=True),
+    ("small", "all"): _Plan(10),
+    ("paper", "cancer"): _Plan(12, estimators=True),
+    ("paper", "all"): _Plan(3),
+    ("large", "cancer"): _Plan(1),
+    ("large", "all"): _Plan(0),
 }
-_ALL_GENES_WITHOUT_PEERS = 200
 
 
 def run(setting: Setting) -> Iterator[Row]:
     cohort = activity_cohort(setting)
     for genes, problem in problems(cohort.files).items():
         plan = _PLANS[setting.size, genes]
-        in_full = genes == "cancer" or setting.peers
         if not setting.peers:
-            ours = plan.ours if in_full else min(plan.ours, _ALL_GENES_WITHOUT_PEERS)
-            plan = replace(plan, ours=ours, peers=0, estimators=0)
+            plan = replace(plan, peers=0, estimators=False)
         size = f"{cohort.label}, {genes} genes ({len(problem.predictors.members):,} predictors)"
         pathways = f"{size}, {problem.responses.shape[1]:,} pathways"
         repeats = setting.repeats if genes == "cancer" else 1
         yield from _compare(setting, f"Lasso: {pathways}", problem, plan, repeats)
-        yield from _nulls(setting, f"1,000 null fits: {size}", problem, plan.nulls)
-        if setting.size == "paper" and in_full:
+        yield from _nulls(setting, f"{_NULLS:,} null fits: {size}", problem)
+        if setting.size == "paper":
             files = dict(cohort.files)
             if genes == "all":
                 del files["cancer_genes"]
@@ -83,31 +80,46 @@ def _compare(
             Row(job, f"{name}, grid cut where we stop", cut.mean() * scale, note=note),
         ]
     for backend, fits in zip(backends, sampled, strict=True):
-        runs = [_time_fit(problem, plan.ours, backend) for _ in range(repeats)]
-        seconds, in_operations, _, note = min(runs, key=lambda timed: timed[0])
-        notes = note, *(_agreement(fits, r2_pred, name) for name, r2_pred in expected.items())
-        rows.append(Row(job, _name(backend), seconds, note="; ".join(filter(None, notes))))
-        rows.append(Row(job, f"{_name(backend)}, path operations alone", in_operations, note=note))
+        runs = [_time_fit(problem, backend) for _ in range(repeats)]
+        seconds, in_operations, batched = min(runs, key=lambda timed: timed[0])
+        note = "; ".join(_agreement(fits, r2_pred, name) for name, r2_pred in expected.items())
+        rows.append(Row(job, _name(backend), seconds, note=note))
+        rows.append(Row(job, f"{_name(backend)}, path operations alone", in_operations))
         solver = "cuml" if backend.name == "cuda" else "sklearn"
         if plan.estimators and find_spec(solver):
-            seconds, _, found, note = _time_fit(problem, plan.estimators, backend, solver)
-            batched = problem.lasso(backend).r2_pred(problem.sample(plan.estimators))
-            note += "; " + _agreement(found, batched, "the batched solver")
-            rows.append(Row(job, f"mudpath --solver {solver}", seconds, note=note))
+            rows.append(_estimator_row(job, problem, backend, solver, batched))
     for row in rows + peers:
         yield replace(row, ratio=peers[0].seconds / row.seconds) if peers else row
 
 
 def _time_fit(
-    problem: Problem, count: int, backend: Backend, solver: str = "batched"
-) -> tuple[float, float, LassoFits, str]:
-    """Seconds for all pathways, those spent in the backend's operations, the fits and a note."""
-    responses, clocked = problem.sample(count), _Clocked(backend)
-    preparing, lasso = best_time(partial(problem.lasso, clocked, solver=solver), 1)
-    fitting, fits = best_time(partial(lasso.fit, responses), 1)
-    scale = problem.responses.shape[1] / responses.shape[1]
-    note = f"extrapolated from {responses.shape[1]}" if scale > 1 else ""
-    return preparing + fitting * scale, clocked.seconds * scale, fits, note
+    problem: Problem, backend: Backend, solver: str = "batched"
+) -> tuple[float, float, LassoFits]:
+    """Seconds for all pathways, those spent in the backend's operations, and the fits."""
+    clocked = _Clocked(backend)
+    seconds, fits = best_time(
+        lambda: problem.lasso(clocked, solver=solver).fit(problem.responses), 1
+    )
+    return seconds, clocked.seconds, fits
+
+
+def _estimator_row(
+    job: str, problem: Problem, backend: Backend, solver: str, batched: LassoFits
+) -> Row:
+    lasso, steps = import_module(f"{solver}.linear_model").Lasso, []
+    uncounted = lasso.fit
+
+    def counted(self: Any, columns: Any, response: Any) -> Any:
+        uncounted(self, columns, response)
+        steps.append(getattr(self, "n_iter_", np.nan) * columns.shape[1])
+        return self
+
+    with patch.object(lasso, "fit", counted):
+        seconds, _, fits = _time_fit(problem, backend, solver)
+    moved = (fits.coefficients - batched.coefficients) @ problem.predictors.values
+    moved += (fits.intercepts - batched.intercepts)[:, None]
+    note = f"{sum(steps):,.0f} coordinate steps; predictions within {abs(moved).max():.1g}"
+    return Row(job, f"mudpath --solver {solver}", seconds, note=note)
 
 
 class _Clocked:
@@ -129,12 +141,12 @@ class _Clocked:
         self.seconds += time.perf_counter() - start
 
 
-def _nulls(setting: Setting, job: str, problem: Problem, count: int) -> Iterator[Row]:
-    shuffled = np.random.default_rng(0).permuted(problem.sample(count), axis=0)
+def _nulls(setting: Setting, job: str, problem: Problem) -> Iterator[Row]:
+    shuffled = np.random.default_rng(0).permuted(problem.sample(_NULLS), axis=0)
     for backend in setting.backends():
         seconds, r2_pred = best_time(partial(problem.lasso(backend).r2_pred, shuffled), 1)
         note = f"mean r2_pred {r2_pred.mean():.3f}, over {len(r2_pred):,}"
-        yield Row(job, _name(backend), seconds * 1000 / len(r2_pred), note=note)
+        yield Row(job, _name(backend), seconds * _NULLS / len(r2_pred), note=note)
 
 
 def _name(backend: Backend) -> str:
