@@ -7,7 +7,7 @@ import pandas as pd
 
 from mudpath.data.result import Result
 from mudpath.errors import MudpathError
-from mudpath.pancancer import comparisons
+from mudpath.pancancer import comparisons, drivers
 
 
 class Decided(TypedDict):
@@ -25,6 +25,7 @@ class PanCancer(Result):
     models: pd.DataFrame
     coefficients: pd.DataFrame
     drivers: pd.DataFrame
+    effects: pd.DataFrame
     nulls: pd.DataFrame
     """The `r2_pred` of every null fit."""
     known_drivers: pd.DataFrame
@@ -33,8 +34,13 @@ class PanCancer(Result):
     correlations: pd.DataFrame
     candidates: pd.DataFrame
     """Novel driver candidates."""
-    enrichment: pd.DataFrame
     genes: pd.DataFrame
+    recurrence: pd.DataFrame
+    """The cohorts in which each gene is a driver."""
+    selection: pd.DataFrame
+    alterations: pd.DataFrame
+    interactions: pd.DataFrame
+    enrichment: pd.DataFrame
     groups: pd.DataFrame
     pairs: pd.DataFrame
     methods: dict[str, dict[str, Any]]
@@ -50,6 +56,13 @@ class PanCancer(Result):
         return comparisons.clustered(
             chosen.pivot(index="cohort", columns="pathway", values="r2_pred")
         )
+
+    def altered_matrix(self, collection: str) -> pd.DataFrame:
+        """Pathways that lead somewhere x cohorts: the share of tumours with a driver alteration."""
+        chosen = self.selection[self.selection["collection"] == collection]
+        if chosen.empty:
+            raise MudpathError(f"The study has no collaborate job with {collection!r}.")
+        return drivers.pathway_map(chosen).altered
 
     @property
     def errors(self) -> dict[str, str]:

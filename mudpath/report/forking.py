@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
+from mudpath.parallel import available_cores
+
 Output = TypeVar("Output")
 
 _inherited: Sequence[Callable[[], Any]] = ()
@@ -28,7 +30,7 @@ def begun(tasks: Sequence[Callable[[], Output]], cores: int | None) -> Iterator[
     """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     can_fork &= not multiprocessing.current_process().daemon
-    workers = min(len(tasks), cores or len(os.sched_getaffinity(0))) if can_fork else 1
+    workers = min(len(tasks), cores or available_cores()) if can_fork else 1
     outputs: Iterator[Output] = (task() for task in tasks)
     with ExitStack() as stack:
         if workers > 1:

@@ -12,6 +12,7 @@ from mudpath.errors import MudpathError
 from mudpath.io.files import expanded
 from mudpath.pancancer import comparisons
 from mudpath.pancancer.comparisons import KEYS
+from mudpath.pancancer.drivers import recurrence
 from mudpath.pancancer.result import Decided
 from mudpath.stats.significance import benjamini_hochberg
 from mudpath.study.folder import DESCRIPTION, StudyFolder, methods_of, record_of, tables_of
@@ -81,11 +82,13 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
         candidate_rank=description["candidate_rank"],
         jobs={n: {k: r[k] for k in ("options", "settled")} for n, r in records.items()},
     )
+    altered = {name: _stacked(parts, name, KEYS[:2]) for name in TABLES_OF_JOBS[COLLABORATE]}
     return StudyResult(
         description=description,
         jobs=jobs,
         **_fit_tables(parts, jobs, description["candidate_rank"]),
-        **{name: _stacked(parts, name, KEYS[:2]) for name in TABLES_OF_JOBS[COLLABORATE]},
+        **altered,
+        recurrence=recurrence(altered["genes"]),
         methods=methods,
         decided=decided,
         run=_record(description, decided, records),

@@ -14,6 +14,7 @@ from mudpath.errors import MudpathError
 from mudpath.io.portal import companions
 from mudpath.options.collaboration import CollaborateOptions
 from mudpath.options.declaration import Input, Option, options_of
+from mudpath.options.drivers import BUILT_IN_PATHWAYS
 from mudpath.options.models import FitOptions
 from mudpath.version import __version__
 
@@ -52,17 +53,24 @@ class Job:
         return f"{self.cohort}/{self.collection}/{self.predictors or COLLABORATE}"
 
     def inputs(self) -> Iterator[str]:
-        for name, value in self.given.items():
-            if parameters(self.analysis)[name].is_input:
-                yield from value if isinstance(value, list) else [value]
+        for value in self._files.values():
+            yield from value if isinstance(value, list) else [value]
 
     def with_inputs(self, change: Callable[[str], Any]) -> dict[str, Any]:
         """The given keywords, with `change` applied to each input."""
-        changed = dict(self.given)
-        for name, value in self.given.items():
-            if parameters(self.analysis)[name].is_input:
-                changed[name] = [*map(change, value)] if isinstance(value, list) else change(value)
-        return changed
+        return self.given | {
+            name: [*map(change, value)] if isinstance(value, list) else change(value)
+            for name, value in self._files.items()
+        }
+
+    @property
+    def _files(self) -> dict[str, Any]:
+        known = parameters(self.analysis)
+        return {
+            name: value
+            for name, value in self.given.items()
+            if known[name].is_input and value != BUILT_IN_PATHWAYS
+        }
 
 
 def fingerprint(job: Job) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from mudpath.api.result import Presented
@@ -14,11 +15,19 @@ from mudpath.study.folder import DESCRIPTION, json_writer
 from mudpath.study.jobs import COLLABORATE, FIT
 
 TABLES_OF_JOBS = {
-    FIT: ("models", "coefficients", "drivers", "nulls", "known_drivers"),
-    COLLABORATE: ("enrichment", "genes", "groups", "pairs"),
+    FIT: ("models", "coefficients", "drivers", "effects", "nulls", "known_drivers"),
+    COLLABORATE: (
+        "genes",
+        "selection",
+        "alterations",
+        "interactions",
+        "enrichment",
+        "groups",
+        "pairs",
+    ),
 }
-_ACROSS_FITS = ("predictability", "correlations", "candidates")
-_ALL_TABLES = ("jobs", "inputs", *TABLES_OF_JOBS[FIT], *_ACROSS_FITS, *TABLES_OF_JOBS[COLLABORATE])
+_ACROSS_JOBS = {FIT: ("predictability", "correlations", "candidates"), COLLABORATE: ("recurrence",)}
+_ALL_TABLES = ("jobs", "inputs", *chain(*TABLES_OF_JOBS.values(), *_ACROSS_JOBS.values()))
 FILE_NAMES = (DESCRIPTION, "report.html", *(f"{name}.tsv" for name in _ALL_TABLES))
 
 
@@ -31,10 +40,10 @@ class StudyResult(Presented, PanCancer):
 
     def files(self) -> dict[str, Writer]:
         done = set(self.jobs.loc[self.jobs["status"] == "done", "analysis"])
-        names = [name for analysis in sorted(done) for name in TABLES_OF_JOBS[analysis]]
         tables: dict[str, Writer] = {
             f"{name}.tsv": partial(write_table, getattr(self, name))
-            for name in (*names, *_ACROSS_FITS * (FIT in done))
+            for analysis in sorted(done)
+            for name in (*TABLES_OF_JOBS[analysis], *_ACROSS_JOBS[analysis])
         }
         return tables | {DESCRIPTION: json_writer(self.description)} | super().files()
 

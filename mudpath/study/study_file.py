@@ -11,6 +11,7 @@ from typing import Any
 
 from mudpath.errors import MudpathError
 from mudpath.io.fetching import is_name
+from mudpath.options.drivers import BUILT_IN_PATHWAYS
 from mudpath.study.jobs import COLLABORATE, FIT, Job, parameters
 
 CANDIDATE_RANK = 20
@@ -24,6 +25,7 @@ _SET_ELSEWHERE = {
     "backend": "on the command line",
     "threads": "on the command line",
 }
+_CLINICAL_COLUMNS = ("covariates", "strata", "by", "survival")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 # Names become folders, on any system.
 _NAME = re.compile(r"\w([\w.+ -]{0,78}[\w+-])?")
@@ -40,6 +42,8 @@ class StudyFile:
         self._analyses = [COLLABORATE] * (COLLABORATE in self._tables)
         if self._tables.keys() & {FIT, "predictors"} or not self._analyses:
             self._analyses.insert(0, FIT)
+        if FIT not in self._analyses:
+            self._tables.setdefault("collections", {"oncogenic": BUILT_IN_PATHWAYS})
         self._collections = {
             name: self._input(f"[collections] {name}", value)
             for name, value in self._named("collections").items()
@@ -117,7 +121,8 @@ class StudyFile:
             advice = ". A name with a dot goes in quotes too" * isinstance(value, dict)
             raise self._error(f"{where} must be a path in quotes{advice}")
         beside = self._path.absolute().parent / os.path.expanduser(value)  # noqa: PTH111
-        return value if is_name(value) and not os.path.lexists(beside) else str(beside)
+        is_public = is_name(value) and not os.path.lexists(beside)
+        return value if is_public or value == BUILT_IN_PATHWAYS else str(beside)
 
     def _settings(self, where: str, table: Any, analyses: list[str]) -> Settings:
         given = {key.replace("-", "_"): value for key, value in self._table(where, table).items()}
@@ -169,6 +174,8 @@ class StudyFile:
             if source:
                 parts = {part: part for part in ("expression", "mutations", "cnv")}
                 parts |= {"subtypes": "clinical"} if settings.get("subtype_column") else {}
+                if any(map(settings.get, _CLINICAL_COLUMNS)):
+                    parts["clinical"] = "clinical"
                 settings = {key: f"{source}/{part}" for key, part in parts.items()} | settings
             yield from self._jobs(name, analysis, settings)
 

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mudpath.api.collaboration import collaborate
+from mudpath.api.collaboration import collaborate, read_inputs
 from mudpath.api.fit import CohortFits
 from mudpath.api.result import Presented
 from mudpath.backends.interface import Backend
+from mudpath.collaboration.analysis import prepare
 from mudpath.errors import MudpathError
+from mudpath.machine import Machine
+from mudpath.options.collaboration import CollaborateOptions
 from mudpath.options.models import FitOptions
 from mudpath.progress import Progress
 from mudpath.report.collaboration.methods import collaboration_methods
@@ -80,14 +83,13 @@ class _Collaboration:
         self._machine = machine
 
     def check(self, job: Job) -> None:
-        """One permutation costs little more than reading, and meets every check there is."""
-        few = {"permutations": min(job.given.get("permutations", 1), 1)}
-        collaborate(**job.given | few, **self._machine)
+        options = CollaborateOptions(**job.given, **self._machine)
+        machine = Machine(options)
+        prepare(read_inputs(options, machine), options, machine)
 
     def run(self, job: Job) -> tuple[Presented, Tables, Methods]:
         result = collaborate(**job.given, **self._machine)
-        tables = {name: getattr(result, name) for name in TABLES_OF_JOBS[COLLABORATE]}
-        return result, tables, collaboration_methods(result)
+        return result, _combined(COLLABORATE, result), collaboration_methods(result)
 
 
 class _Fits:
@@ -102,7 +104,7 @@ class _Fits:
     def run(self, job: Job) -> tuple[Presented, Tables, Methods]:
         fits, options = self._of(job)
         result = fits.prepared(options, job.collection, job.predictors or "")()
-        tables = {n: table for n in result.TABLES if (table := getattr(result, n)) is not None}
+        tables = _combined(FIT, result)
         tables["weights"] = result.predictors[["weight"]].reset_index(names="predictor")
         tables["nulls"] = pd.DataFrame({"r2_pred": result.null_r2_pred})
         return result, tables, fit_methods(result)
@@ -111,6 +113,12 @@ class _Fits:
         options = FitOptions(**job.given, **self._machine)
         self._shared = self._shared or CohortFits(options)
         return self._shared, options
+
+
+def _combined(analysis: str, result: Presented) -> Tables:
+    """The result's tables that a study combines."""
+    tables = {name: getattr(result, name, None) for name in TABLES_OF_JOBS[analysis]}
+    return {name: table for name, table in tables.items() if table is not None}
 
 
 Performer = Callable[[list[Task], Progress], Iterator[Outcome]]

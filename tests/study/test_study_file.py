@@ -58,6 +58,7 @@ def test_the_nearest_setting_wins(jobs):
         "gene_table": "hgnc:",
     }
     assert found["BRCA/kegg/collaborate"] == {
+        "cnv": "xena:BRCA/cnv",
         "mutations": "xena:BRCA/mutations",
         "pathways": "kegg:",
         "subtypes": "xena:BRCA/clinical",

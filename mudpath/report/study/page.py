@@ -6,10 +6,12 @@ from mudpath.pancancer.result import PanCancer
 from mudpath.report.collaboration import glossary as collaboration
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.models import glossary as models
+from mudpath.report.models.names import in_words
 from mudpath.report.study import figures
+from mudpath.report.study.figures.drivers import MOST_GROUPS
 from mudpath.report.study.methods import study_methods
 from mudpath.report.study.summary import study_summary
-from mudpath.wording import counted
+from mudpath.wording import counted, examples
 
 _MOST_HEAT_MAPS = 12
 
@@ -17,6 +19,8 @@ _MOST_HEAT_MAPS = 12
 def study_page(result: PanCancer) -> Page:
     sections: list[Section] = []
     names: dict[str, str] = {}
+    if len(result.selection):
+        sections += [_selection(result), _genes(result)]
     if len(result.models):
         sections += [_pathways(result), _agreement(result), _drivers(result)]
     if len(result.enrichment):
@@ -29,7 +33,8 @@ def study_page(result: PanCancer) -> Page:
     notice = f"{unfinished:,} of {counted(len(result.jobs), 'job')} did not finish."
     return Page(
         "Study",
-        _headline(result),
+        " ".join(filter(None, [_driver_headline(result), _fit_headline(result)]))
+        or _headline_without_tests(result),
         study_summary(result),
         sections,
         partial(study_methods, result),
@@ -39,7 +44,23 @@ def study_page(result: PanCancer) -> Page:
     )
 
 
-def _headline(result: PanCancer) -> str:
+def _driver_headline(result: PanCancer) -> str:
+    if result.selection.empty:
+        return ""
+    genes, cohorts = result.recurrence, result.selection["cohort"].nunique()
+    if genes.empty:
+        return f"No gene is mutated more than chance explains in the {counted(cohorts, 'cohort')}."
+    found = f"{counted(len(genes), 'gene')} {'is' if len(genes) == 1 else 'are'} under selection"
+    if cohorts == 1:
+        return f"{found}: {examples(genes['gene'], 3)}."
+    shared = genes[genes["n_cohorts"] > 1].head(3)
+    widest = [f"{gene} in {n}" for gene, n in shared[["gene", "n_cohorts"]].values]
+    return (
+        f"{found} in one or more of the {cohorts} cohorts{': ' * bool(widest)}{in_words(widest)}."
+    )
+
+
+def _fit_headline(result: PanCancer) -> str:
     fits = result.predictability
     if len(fits):
         cohorts, tested = (
@@ -55,12 +76,52 @@ def _headline(result: PanCancer) -> str:
         where = f"{predictive['cohort'].nunique():,} of {cohorts}, best in {best}"
         where = where if fits["cohort"].nunique() > 1 else best
         return f"Alterations predict pathway activity beyond chance in {where}."
+    return ""
+
+
+def _headline_without_tests(result: PanCancer) -> str:
     if result.enrichment.empty:
         return "No job finished."
     groups = result.groups
     beyond = groups.loc[(groups["search"] == "adjusted") & (groups["step"] > 1), "cohort"].nunique()
     cohorts = counted(result.enrichment["cohort"].nunique(), "cohort")
     return f"Pathways are mutated together beyond chance in {beyond or 'none'} of the {cohorts}."
+
+
+def _selection(result: PanCancer) -> Section:
+    caption = (
+        "The percentage of each cohort (tumours in brackets) with a driver alteration in each "
+        "pathway, among those assayed for all its genes. Coloured cells are under selection there; "
+        "a small cohort shows only the commonest."
+    )
+    plots = [
+        Plot(f"pathway map {name}", partial(figures.pathway_map, result, name), caption, name)
+        for name in result.selection.loc[result.selection["leading"], "collection"].unique()
+    ]
+    best = result.interactions[["p_together", "p_exclusive"]].min(axis="columns")
+    tables = [
+        Table("Pathways under selection", result.selection, "selection.tsv"),
+        Table(
+            "Co-occurrence and exclusivity",
+            result.interactions.loc[best.sort_values(kind="stable").index],
+            "interactions.tsv",
+        ),
+    ]
+    return Section("Driver pathways", "", plots[:_MOST_HEAT_MAPS], tables)
+
+
+def _genes(result: PanCancer) -> Section:
+    caption = (
+        "The percentage of each cohort with a non-synonymous mutation in the genes that are most "
+        "often drivers. Coloured cells are where the gene passed its test; in white ones it has no "
+        "mutation, or was not assayed."
+    )
+    tables = [
+        Table("Driver genes across cohorts", result.recurrence, "recurrence.tsv"),
+        Table("Driver alterations", result.alterations, "alterations.tsv"),
+    ]
+    plot = Plot("gene map", partial(figures.gene_map, result), caption)
+    return Section("Driver genes", "", [plot] * (not result.recurrence.empty), tables)
 
 
 def _pathways(result: PanCancer) -> Section:
@@ -88,7 +149,7 @@ def _pathways(result: PanCancer) -> Section:
         Table("Coefficients", result.coefficients, "coefficients.tsv"),
     ]
     text = f"Heat maps are drawn for the first {_MOST_HEAT_MAPS} of {len(runs)} kinds of fit."
-    return Section("Pathways", text * (len(runs) > _MOST_HEAT_MAPS), [spread, *heat_maps], tables)
+    return Section("Activity", text * (len(runs) > _MOST_HEAT_MAPS), [spread, *heat_maps], tables)
 
 
 def _agreement(result: PanCancer) -> Section:
@@ -110,12 +171,13 @@ def _agreement(result: PanCancer) -> Section:
 
 def _drivers(result: PanCancer) -> Section:
     drivers = Table("Drivers", result.drivers, "drivers.tsv")
+    effects = Table("The pathways that they move", result.effects, "effects.tsv", "effect")
     if result.candidates.empty:
         text = (
             "There are no novel candidates: drivers outside the cancer list that pass in two "
             "collections, in models on all genes."
         )
-        return Section("Drivers", text, tables=[drivers])
+        return Section("Drivers of activity", text, tables=[drivers, effects])
     caption = (
         "Novel driver candidates: alterations outside the cancer list that pass their test, among "
         f"the top {result.decided['candidate_rank']} of their kind, in two collections or more. "
@@ -123,19 +185,20 @@ def _drivers(result: PanCancer) -> Section:
     )
     plot = Plot("candidates", partial(figures.novel_candidates, result), caption)
     candidates = Table("Novel driver candidates", result.candidates, "candidates.tsv")
-    return Section("Drivers", "", [plot], [candidates, drivers])
+    return Section("Drivers of activity", "", [plot], [candidates, drivers, effects])
 
 
 def _groups(result: PanCancer) -> Section:
     caption = (
         "The share of tumours that each group covers, before any step that halves it (the first "
-        f"{figures.MOST_GROUPS} groups at most). A diamond marks a group that is beyond chance."
+        f"{MOST_GROUPS} groups at most). A diamond marks a group that is beyond chance."
     )
+    genes = result.genes.sort_values("p", kind="stable") if "p" in result.genes else result.genes
     plots = [Plot("groups", partial(figures.cohort_groups, result), caption)]
     tables = [
         Table("Steps of each search", result.groups, "groups.tsv"),
         Table("Enrichment of every pathway", result.enrichment, "enrichment.tsv"),
-        Table("Mutated genes", result.genes, "genes.tsv"),
+        Table("Mutated genes", genes, "genes.tsv"),
     ]
     found = not result.groups.empty
-    return Section("Groups", "No group was found." * (not found), plots * found, tables)
+    return Section("MUDPAC", "No group was found." * (not found), plots * found, tables)

@@ -1,15 +1,21 @@
 """What a study found, in plain words."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
 
 from mudpath.models.drivers import DRIVER_Q, in_turns
 from mudpath.pancancer.comparisons import KEYS
+from mudpath.pancancer.drivers import GROUP, driver_genes, group_names, group_sizes
 from mudpath.pancancer.result import PanCancer
 from mudpath.report.models.names import driver_names
-from mudpath.report.summary import Card, Listing, Summary
+from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, joined
+from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.stats.significance import SIGNIFICANT
-from mudpath.wording import counted, examples
+from mudpath.wording import counted, examples, percent
+
+_GENES_NAMED, _PATHWAYS_NAMED, _PAIRS_NAMED = 8, 4, 2
 
 
 def study_summary(result: PanCancer) -> Summary:
@@ -17,9 +23,10 @@ def study_summary(result: PanCancer) -> Summary:
     states = ", ".join(f"{counts[s]:,} {s}" for s in ("done", "failed", "pending") if s in counts)
     cohorts = counted(result.jobs["cohort"].nunique(), "cohort")
     cards = [
+        Card("Under selection:", _selection(result)),
         Card("Pathway activity:", _fits(result)),
         Card("Across the fits:", _across_fits(result)),
-        Card("Pathways mutated together:", _groups(result)),
+        Card("MUDPAC, the published method:", _groups(result)),
         *(Card(title, [error]) for error, title in _failures(result.errors).items()),
     ]
     jobs = f"{counted(len(result.jobs), 'job')} in {cohorts}: {states}."
@@ -36,6 +43,60 @@ def _failures(errors: Mapping[str, str]) -> dict[str, str]:
     for name, error in errors.items():
         jobs[error].append(name)
     return {error: f"Failed: {', '.join(names)}" for error, names in jobs.items()}
+
+
+def _selection(result: PanCancer) -> list[Line]:
+    if result.selection.empty:
+        return []
+    genes = driver_genes(result.genes).sort_values("mutation_rate", ascending=False, kind="stable")
+    genes_of = dict(list(genes.groupby(group_names(genes))))
+    pairs = result.interactions[result.interactions["level"] == "gene"]
+    pairs = pairs.assign(q=pairs[["q_together", "q_exclusive"]].min(axis="columns"))
+    pairs = pairs[pairs["q"] <= INTERACTION_Q].sort_values("q", kind="stable")
+    pairs = pairs.drop_duplicates([*GROUP, "a", "b"])
+    pairs_of = dict(list(pairs.groupby(group_names(pairs))))
+    lines, sizes = [], group_sizes(result.genes)
+    for name, rows in result.selection.groupby(group_names(result.selection), sort=False):
+        size = f"{name} ({counted(sizes[str(name)], 'tumour')}): "
+        if rows["p"].isna().all():
+            lines.append(Line(size + "too few to test."))
+            continue
+        own = genes_of.get(name, genes[:0])
+        links = [Link("gene", gene) for gene in own["gene"]]
+        text = [size, counted(len(own), "driver gene"), *_some(links, _GENES_NAMED, ": "), "."]
+        notes = [_leading(rows), _pairs(pairs_of.get(name, pairs[:0]))]
+        lines.append(Line(text, joined(list(filter(None, notes)), " ")))
+    shared = result.recurrence[result.recurrence["n_cohorts"] > 1]
+    counts: list[Text] = [
+        [Link("gene", gene), f" ({n})"] for gene, n in shared[["gene", "n_cohorts"]].values
+    ]
+    return lines + [Line([*_some(counts, _GENES_NAMED, "In several cohorts: "), "."])] * bool(
+        counts
+    )
+
+
+def _leading(selection: pd.DataFrame) -> Text:
+    """Of the first collection that has any."""
+    rows = selection[selection["leading"]]
+    rows = rows[rows["collection"].isin(rows["collection"].head(1))]
+    named: list[Text] = [
+        [Link("pathway", row["pathway"], row["name"]), f" {percent(row['altered'])}"]
+        for row in rows.dropna(subset="altered").nlargest(len(rows), "altered").to_dict("records")
+    ]
+    return [*_some(named, _PATHWAYS_NAMED, "Pathways altered: "), "."] if named else ""
+
+
+def _pairs(pairs: pd.DataFrame) -> str:
+    named = [
+        f"{row['a']} {'with' if row['q'] == row['q_together'] else 'excludes'} {row['b']}"
+        for row in pairs.to_dict("records")
+    ]
+    return f"Pairs: {examples(named, _PAIRS_NAMED)}." * bool(named)
+
+
+def _some(texts: Sequence[Text], most: int, lead: str) -> list[str | Link]:
+    more = f" and {len(texts) - most:,} more" * (len(texts) > most)
+    return [lead, *joined(texts[:most]), more] if texts else []
 
 
 def _fits(result: PanCancer) -> list[Listing]:
@@ -78,12 +139,11 @@ def _across_fits(result: PanCancer) -> list[str]:
 def _groups(result: PanCancer) -> list[str]:
     if result.groups.empty:
         return []
-    lines = []
-    for key, steps in result.groups.groupby([*KEYS[:2], "subtype"], sort=False):
-        paper, adjusted = (steps[steps["search"] == s] for s in ("paper", "adjusted"))
-        beyond = "; ".join(adjusted["name"]) if len(adjusted) > 1 else "none"
-        lines.append(
-            f"{key[0]}/{key[1]}, {key[2]}: a group of {counted(len(paper), 'pathway')}, first "
-            f"{steps['name'].iloc[0]}. Together beyond chance: {beyond}."
-        )
-    return lines
+    steps = result.groups[result.groups["search"] == "adjusted"]
+    lines = [
+        f"{group_names(rows).iloc[0]} ({collection}): {'; '.join(rows['name'])}."
+        for (*_, collection), rows in steps.groupby([*GROUP, "collection"], sort=False)
+        if len(rows) > 1
+    ]
+    lead = "Pathways are mutated together beyond what shared genes and burden explain in"
+    return [f"{lead}:", *lines] if lines else [f"{lead} no cohort."]

@@ -1,4 +1,4 @@
-"""A study's cohorts side by side."""
+"""A study's fits, cohort beside cohort."""
 
 from itertools import cycle
 
@@ -7,9 +7,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from mudpath.collaboration.groups import plateau
 from mudpath.errors import MudpathError
 from mudpath.pancancer.result import PanCancer
 from mudpath.report.figures import style
@@ -22,12 +21,9 @@ from mudpath.report.models.names import driver_names
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted
 
-__all__ = ["against_size", "cohort_groups", "cohort_heat_map", "novel_candidates", "predictability"]
-
 _COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.RED, style.SKY, style.INK)
 _MARKERS = "oDs^vPX"
 _LOWEST = -0.2
-MOST_GROUPS = 60
 
 
 @styled()
@@ -194,36 +190,4 @@ def novel_candidates(result: PanCancer, top: int = 25) -> Figure:
     ]
     name_rows(axes, notes, right=True, size=6.5)
     sheet.key(0, len(rows) * ROW + 0.42, alteration_key(rows), columns=2)
-    return sheet.finish()
-
-
-@styled()
-def cohort_groups(result: PanCancer) -> Figure:
-    """The coverage and size of each cohort's groups."""
-    if result.groups.empty:
-        raise MudpathError("The study has no group of pathways.")
-    found = list(result.groups.groupby(["cohort", "collection", "subtype"], sort=False))
-    found, sheet = found[:MOST_GROUPS], Sheet()
-    axes = sheet.rows(0, 0, 2.4, len(found))
-    ends, notes = {search: np.full(len(found), np.nan) for search in ("paper", "adjusted")}, []
-    for row, (_, steps) in enumerate(found):
-        paper, adjusted = (plateau(steps[steps["search"] == search]) for search in ends)
-        ends["paper"][row] = paper["mcr"].min()
-        notes.append(counted(len(paper), "pathway"))
-        if len(adjusted) > 1:
-            ends["adjusted"][row] = adjusted["mcr"].min()
-            notes[-1] += f"; {len(adjusted)} beyond chance"
-    y = np.arange(len(found))
-    (beyond,) = axes.plot(ends["adjusted"], y, "D", color=style.ORANGE, ms=4.5, clip_on=False)
-    (published,) = axes.plot(ends["paper"], y, "o", color=style.BLUE, ms=3.2, clip_on=False)
-    name_rows(
-        axes,
-        [label(", ".join(part for part in map(str, key) if part != "all")) for key, _ in found],
-    )
-    name_rows(axes, notes, right=True, gap=0.1, size=6.5)
-    axes.hlines(y, 0, 1, style.BLANK, linewidth=0.5, zorder=0)
-    axes.set(xlim=(0, 1), xlabel="Tumours mutated in every pathway of the group")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    entries = {"Published search": published, "Beyond chance": beyond}
-    sheet.key(0, len(found) * ROW + 0.42, entries, columns=2)
     return sheet.finish()
