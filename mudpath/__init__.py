@@ -9,6 +9,7 @@ from mudpath.version import __version__ as __version__
 if TYPE_CHECKING:
     from mudpath.api.collaboration import collaborate as collaborate
     from mudpath.api.collaboration import enrich as enrich
+    from mudpath.api.comparison import compare as compare
     from mudpath.api.fit import fit as fit
     from mudpath.api.prediction import contrast as contrast
     from mudpath.api.prediction import predict as predict
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `mudpath --help` waits for neither pandas nor numba.
 _MODULE_OF = {
     "collaborate": "api.collaboration",
+    "compare": "api.comparison",
     "contrast": "api.prediction",
     "enrich": "api.collaboration",
     "fetch": "io.fetching.cache",

@@ -12,6 +12,7 @@ import mudpath
 from mudpath.cli.app import NoReport, Out, Quiet, app
 from mudpath.cli.terminal import conclude, passing_note, progress_bars
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
+from mudpath.options.comparison import CompareOptions
 from mudpath.options.declaration import Input, Option, Options, options_of
 from mudpath.options.models import ContrastOptions, FitOptions, PredictOptions
 from mudpath.options.scoring import ScoreOptions
@@ -20,6 +21,7 @@ ANALYSES: list[type[Options]] = [
     CollaborateOptions,
     EnrichOptions,
     ScoreOptions,
+    CompareOptions,
     FitOptions,
     PredictOptions,
     ContrastOptions,

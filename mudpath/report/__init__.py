@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mudpath.report.collaboration.figures import *  # noqa: F403
+    from mudpath.report.comparison.figures import *  # noqa: F403
     from mudpath.report.models.figures import *  # noqa: F403
     from mudpath.report.scoring.figures import *  # noqa: F403
     from mudpath.report.study.figures import *  # noqa: F403
 
-_ANALYSES = ("collaboration", "models", "scoring", "study")
+_ANALYSES = ("collaboration", "comparison", "models", "scoring", "study")
 
 
 def _figures() -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Pathways and driver genes against a clinical column."""

@@ -1,0 +1,1 @@
+"""The summary, page, methods and figures of `compare`."""

@@ -1,0 +1,1 @@
+"""One regression for each of many features, all at once."""
