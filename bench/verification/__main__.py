@@ -17,7 +17,7 @@ from scipy import stats
 from bench.tables import markdown
 from bench.verification.outcomes import Outcome
 
-FAMILIES = ("collaboration", "comparison", "models")
+FAMILIES = ("collaboration", "selection", "comparison", "models")
 Trials = dict[tuple[str, str, str], list[list[Outcome]]]
 """For each scenario, quantity and kind, every cohort's outcomes."""
 
@@ -106,8 +106,10 @@ def _qq_plots(trials: Trials) -> Figure:
             curves[quantity.partition(" <=")[0]][scenario] = p
     rows = -(-len(curves) // 3)
     figure = Figure((11.5, 3.1 * rows), layout="constrained")
-    axes = figure.subplots(rows, len(curves) // rows, sharex=True, sharey=True).ravel()
-    for panel, (quantity, scenarios) in zip(axes, curves.items(), strict=True):
+    axes = figure.subplots(rows, -(-len(curves) // rows), sharex=True, sharey=True).ravel()
+    for spare in axes[len(curves) :]:
+        spare.remove()
+    for panel, (quantity, scenarios) in zip(axes, curves.items(), strict=False):
         panel.axline((0, 0), slope=1, color="0.6", linewidth=0.8)
         for scenario, p in scenarios.items():
             expected = np.linspace(0, min(np.log10(len(p)), 3), 61)

@@ -46,7 +46,7 @@ class GroupFindings:
 class DriverFindings:
     is_tested: bool
     genes: pd.DataFrame
-    """The rows of `genes` that passed, the most often mutated first."""
+    """The rows of `genes` that passed, the surest first."""
     leading: pd.DataFrame
     """The rows of `selection` that lead."""
     explained: int
@@ -131,7 +131,7 @@ class Enrichment(Result):
         return DriverFindings(
             is_tested=bool(genes["p"].notna().any()),
             genes=genes[genes["driver"]].sort_values(
-                ["mutation_rate", "q"], ascending=[False, True]
+                ["p", "mutation_rate"], ascending=[True, False]
             ),
             leading=selection[selection["leading"]],
             explained=int(selection["explained_by"].notna().sum()),

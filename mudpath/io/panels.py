@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -64,14 +65,20 @@ def with_panels(
     return _without_calls_off_panel(replace(alterations, panels=panels), log)
 
 
+def files_beside(matrix: Path) -> list[Path]:
+    """Those that may be the panels that it names."""
+    beside = sorted(matrix.parent.iterdir())
+    return [path for path in beside if _PANEL_FILE.match(path.name.lower()) and path.is_file()]
+
+
 def _open(source: Any, log: InputLog) -> tuple[Table, list[File]]:
     if not isinstance(source, str | os.PathLike):
         return open_list(source, log, "panel"), []
     path = expanded(source)
     if path.is_file() and len(gather(path, InputLog(), lambda _: True)) == 1:
-        beside = (other for other in sorted(path.parent.iterdir()) if other.is_file())
-        wanted = [other for other in beside if _PANEL_FILE.match(other.name.lower())]
-        files = [file for other in wanted for file in gather(other, log, lambda _: True)]
+        files = [
+            file for other in files_beside(path) for file in gather(other, log, lambda _: True)
+        ]
         return open_list(source, log, "panel"), files
     files = gather(source, log, lambda n: bool(_MATRIX_FILE.match(n) or _PANEL_FILE.match(n)))
     matrices = [file for file in files if _MATRIX_FILE.match(file.stem.lower())]

@@ -61,7 +61,7 @@ class Evidence:
     silent: np.ndarray
     """Tumours with a silent mutation, hypermutators included."""
     silent_repeats: np.ndarray
-    """At k, the number of silent changes that k tumours share."""
+    """At k, the number of silent changes that k tumours share, hypermutators apart."""
     codons: np.ndarray
     """Distinct mutated codons."""
     last_codon: np.ndarray
@@ -84,11 +84,12 @@ class Evidence:
         np.maximum.at(last_codon, located["gene"].to_numpy(), located["codon"].to_numpy())
         place = np.full(genes, np.nan)
         np.fmin.at(place, calls["gene"].to_numpy(), calls["place"].to_numpy())
-        is_counted = ~is_silent & ~burden.is_hypermutator[calls["tumour"].to_numpy()]
+        is_usual = ~burden.is_hypermutator[calls["tumour"].to_numpy()]
+        shared = np.bincount(calls["allele"].to_numpy()[is_silent & is_usual])
         return cls(
-            hits=_hits(calls[is_counted], burden),
+            hits=_hits(calls[is_usual & ~is_silent], burden),
             silent=count_distinct(silent["gene"].to_numpy(), silent["tumour"].to_numpy(), genes),
-            silent_repeats=np.bincount(np.bincount(silent["allele"]), minlength=4),
+            silent_repeats=np.bincount(shared, minlength=4),
             codons=count_distinct(located["gene"].to_numpy(), located["codon"].to_numpy(), genes),
             last_codon=last_codon,
             place=place,

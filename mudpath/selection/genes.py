@@ -27,7 +27,7 @@ _SUSPECT_Q = 0.25
 _TRUNCATING_SHARE, _CORRELATION, _PRIOR_MUTATIONS = 0.13, 0.02, 50
 _BASES_PER_SITE, _SITES_PER_STRETCH, _STRETCH_SHARE_OF_ERROR = 7, 6, 0.2
 _WELL_MUTATED, _GENES_FOR_INFLATION = 10, 200
-_ARTEFACT_DECAY = 0.2
+_ARTEFACT_DECAY, _PRIOR_ARTEFACTS, _THRICE_PER_TWICE = 0.3, 5, 0.03
 
 
 def gene_selection(
@@ -172,26 +172,34 @@ class _Null:
     def artefact_p(self, inflation: np.ndarray, tests: int) -> np.ndarray:
         """(genes,) the chance that a gene's commonest change is an artefact, and the rest luck.
 
-        A silent change in three tumours or more shows how often this call set has such artefacts.
+        Silent changes in three tumours or more show how often this call set has such artefacts,
+        and how fast larger ones become rarer.
         """
-        hits, repeats, genes = self.evidence.hits, self.evidence.silent_repeats, len(self.sites)
-        carriers = np.bincount(hits.allele)[hits.allele]
-        most = np.zeros(genes, int)
-        np.maximum.at(most, hits.gene, carriers)
-        thrice, silent = repeats[3:].sum(), self.evidence.silent.sum()
+        hits, repeats = self.evidence.hits, self.evidence.silent_repeats
+        # A call set with many repeated changes has some artefacts, though none be silent.
+        thrice = repeats[3:].sum() + min(1, _THRICE_PER_TWICE * repeats[2])
         if not thrice:
-            return np.zeros(genes)
-        first = np.flatnonzero(carriers == most[hits.gene])
-        first = first[np.diff(hits.gene[first], prepend=-1) > 0]
-        commonest = np.zeros(genes, int)
-        commonest[hits.gene[first]] = hits.allele[first]
-        is_extra = hits.allele == commonest[hits.gene]
-        is_extra[first] = False
-        rest = self.signals(hits.where(~is_extra & (most[hits.gene] >= 3)))
-        decay = max(_ARTEFACT_DECAY, thrice / (thrice + repeats[2] + 5))
-        per_gene = thrice * len(carriers) / silent / tests
-        chance = np.minimum(per_gene * decay ** (most - 3.0), 1) * (most >= 3)
-        return chance * self.combine(rest ** (1 / inflation))
+            return np.zeros(len(self.sites))
+        carriers, rest = _without_commonest(hits, len(self.sites))
+        decay = (repeats[4:].sum() + _ARTEFACT_DECAY * _PRIOR_ARTEFACTS) / (
+            thrice + _PRIOR_ARTEFACTS
+        )
+        size_p = max(decay, _ARTEFACT_DECAY) ** np.maximum(carriers - 3.0, 0)
+        rest_p = self.combine(self.signals(rest.where(carriers[rest.gene] >= 3)) ** (1 / inflation))
+        silent = repeats @ np.arange(len(repeats))
+        per_gene = min(thrice * len(hits.gene) / silent / tests, 1)
+        return per_gene * (carriers >= 3) * fisher_combination(np.array([size_p, rest_p]))
+
+
+def _without_commonest(hits: Hits, genes: int) -> tuple[np.ndarray, Hits]:
+    """(genes,) the carriers of each gene's commonest change, and the hits with it counted once."""
+    carriers, most = np.bincount(hits.allele)[hits.allele], np.zeros(genes, int)
+    np.maximum.at(most, hits.gene, carriers)
+    first = np.flatnonzero(carriers == most[hits.gene])
+    first = first[np.diff(hits.gene[first], prepend=-1) > 0]
+    is_kept = ~np.isin(hits.allele, hits.allele[first])
+    is_kept[first] = True
+    return most, hits.where(is_kept)
 
 
 def _truncating_null(hits: Hits, genes: int) -> tuple[float, float]:

@@ -24,7 +24,7 @@ _MOST_STRONG_GENES = 64
 _GENES_PER_CLASS, _MOST_CLASSES = 200, 20
 # A family of genes, such as the olfactory receptors, shares its quirks.
 _GENE_CORRELATION = 0.02
-_GENES_LISTED = 10
+_GENES_LISTED, _SUSPECT_P = 10, 0.01
 _COLUMN_OF = {COPY_NUMBER: "p_copy_number", FUSION: "p_fusions"}
 
 
@@ -93,6 +93,8 @@ def pathway_selection(
     q = _q_values(tests["p"].to_numpy(), sets.membership @ is_driver > 0)
     explainer = _explain(sets.membership, evidence, is_driver, tests["p"].to_numpy(), q)
     is_leading = explainer == np.arange(len(q))
+    suspects = tested.loc[tested["p"] <= _SUSPECT_P, "p"].sort_values(kind="stable").index
+    suspects = suspects[~suspects.isin(drivers)]
     members = sets.over(altered.genes)
     tumours, assayed = altered.pathway_counts(members)
     table = pd.DataFrame(
@@ -109,6 +111,7 @@ def pathway_selection(
             "assayed": assayed,
             "altered_genes": _listed(members, altered.genes, _GENES_LISTED),
             "p_beyond_drivers": tests["p_beyond_drivers"],
+            "other_genes": _listed(sets.over(suspects), suspects, _GENES_LISTED),
             "explained_by": np.where((explainer >= 0) & ~is_leading, sets.ids[explainer], None),
             **tests.drop(columns=["p", "p_beyond_drivers"]),
         }

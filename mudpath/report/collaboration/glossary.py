@@ -35,6 +35,7 @@ MEANINGS = {
     "explained_by": "The leading pathway whose genes account for this one's p",
     "leading": "Under selection, and not through the genes of a better pathway",
     "odds_ratio": "Over 1 for co-occurrence and under 1 for exclusivity, within strata",
+    "other_genes": "Its genes that are no drivers, but have p <= 0.01",
     "p_beyond_drivers": "Whether the pathway's other genes are under selection too",
     "p_clustered": "Missense and in-frame changes fall on few codons",
     "p_copy_number": "A gene's amplifications or deletions stand out among all genes'",

@@ -23,7 +23,7 @@ Items = list[str | Line | Listing]
 
 _ROWS, _ROWS_IF_MANY, _MANY_SUBTYPES, _MOST_NAMED = 10, 5, 6, 40
 _GENES_IN_PATHWAY, _IN_HEADLINE = 5, 3
-_SMALL_COHORT = 40
+_SMALL_COHORT, _CLUSTERED_P = 40, 0.001
 _TELLING_SHARE, _HOTSPOT_SHARE, _LEAST_SHARE, _MOSTLY, _NEARLY_ALL = 0.3, 0.2, 0.02, 0.5, 0.9
 
 
@@ -103,6 +103,8 @@ def _pattern(gene: Mapping[Any, Any], alterations: pd.DataFrame) -> str:
     ]
     if pd.notna(counts["codon"]) and counts["at_codon"] >= max(_HOTSPOT_SHARE * carriers, 3):
         parts.append(f"codon {counts['codon']} in {percent(counts['at_codon'] / carriers)}")
+    elif pd.isna(counts["codon"]) and gene["p_clustered"] <= _CLUSTERED_P:
+        parts.append("hotspots")
     return ", ".join(parts) or "mostly missense" * bool(pd.notna(gene["p_truncating"]))
 
 
@@ -145,7 +147,9 @@ def _through(pathway: Mapping[Any, Any], alterations: pd.DataFrame) -> Text:
         for gene, row in genes.head(_GENES_IN_PATHWAY).iterrows()
     ]
     if not drivers and not pathway["p_mutations"] > pathway["p"]:
-        return joined([*texts, "rare mutations of several genes"])
+        signs = joined([Link("gene", gene) for gene in _listed(pathway["other_genes"])[:3]])
+        weak = ["weaker signs in ", *signs] if signs else ["rare mutations of several genes"]
+        return joined([*[joined(texts)] * bool(texts), ["no driver gene, but ", *weak]], "; ")
     return joined(texts + [f"{len(genes) - len(texts)} more"] * (len(genes) > len(texts)))
 
 
