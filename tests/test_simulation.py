@@ -49,3 +49,19 @@ def test_the_smallest_cohorts_can_be_written(size, tmp_path):
 def test_smaller_ones_are_refused(size):
     with pytest.raises(mudpath.MudpathError, match=f"--{next(iter(size))}"):
         mudpath.simulate(**size)
+
+
+def test_an_exclusive_pair_an_amplification_and_a_survival_effect_are_planted():
+    cohort = mudpath.simulate(tumours=2000, genes=600, burden=0)
+    genes = cohort.truth.groupby("planted")["gene"].agg(list)
+    carriers = cohort.mutations.groupby("Hugo_Symbol")["Tumor_Sample_Barcode"].agg(set)
+    first, second = carriers[genes["exclusive"]]
+    assert len(first) == len(second) == 700 and not first & second
+    assert cohort.driver_genes["gene"].tolist() == genes["amplification"]
+    assert (cohort.copy_number.loc[genes["amplification"][0]] >= 1.5).mean() == pytest.approx(
+        0.2, abs=0.005
+    )
+    clinical = cohort.clinical.assign(died=lambda rows: rows["status"] == "Dead")
+    sums = clinical.groupby(clinical["sample"].isin(carriers[genes["survival"][0]]))
+    rate = sums["died"].sum() / sums["survival"].sum()
+    assert rate[True] / rate[False] == pytest.approx(3, rel=0.15)

@@ -7,7 +7,7 @@ import typer
 
 import mudpath
 from mudpath.cli.app import BackendOption, NoReport, Out, Quiet, Seed, Threads, app
-from mudpath.cli.terminal import conclude, progress_bars, say
+from mudpath.cli.terminal import conclude, passing_note, say
 
 
 @app.command()
@@ -19,13 +19,11 @@ def demo(
     no_report: NoReport = False,
     quiet: Quiet = False,
 ) -> None:
-    """Run both analyses on a simulated cohort, offline."""
-    with progress_bars(quiet) as progress:
+    """Run the analyses on a simulated cohort, offline."""
+    with passing_note("Running the demo; the first time, it compiles", quiet):
         from mudpath.api.demo import run_demo
 
-        summary = run_demo(
-            out, seed, not no_report, backend=backend, threads=threads, progress=progress
-        )
+        summary = run_demo(out, not no_report, seed=seed, backend=backend, threads=threads)
     if not quiet:
         conclude(summary, f"Inputs and results are in {out}")
 

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import jinja2
 import pandas as pd
 
+from mudpath import forking
 from mudpath.data.result import Result
 from mudpath.io.output import Writer
-from mudpath.report import forking
 from mudpath.report.content import Page, Plot, Table
 from mudpath.report.figures import export
 from mudpath.report.payload import encoded_table, packed

@@ -11,7 +11,7 @@ from mudpath.errors import require_range, require_whole
 from mudpath.io.output import Writer, publish, write_table
 from mudpath.options.declaration import Options
 from mudpath.randomness import generator
-from mudpath.simulation import mutations, omics
+from mudpath.simulation import mutations, omics, patients
 from mudpath.simulation.genome import make_genome, numbered
 
 _MOST = 1_000_000
@@ -20,6 +20,7 @@ _GROUP_SIZE, _DRIVERS_PER_PATHWAY, _GROUP_CARRIERS = 3, 8, 0.6
 # In standard deviations of a pathway's own noise, per mutation and per unit of log2 ratio.
 # Then the share of each subtype in which the gene is given a mutation.
 _EFFECTS = (("mutation", 2.5, (0.45, 0.15)), ("mutation", -2.0, (0.3, 0.3)), ("cnv", 5.0, (0, 0)))
+_EXCLUSIVE_CARRIERS, _AMPLIFIED, _HAZARD_RATIO = 0.35, 0.2, 3.0
 _PLANTED_PATHWAYS = len(_SUBTYPES) * _GROUP_SIZE + len(_EFFECTS)
 _TRUTH_COLUMNS = ["planted", "subtype", "pathway", "gene", "alteration", "effect"]
 
@@ -43,7 +44,8 @@ def simulate(
         The median number of passenger mutations per tumour; by default one for every 400 genes.
     neutral : bool, default False
         Plant nothing. Otherwise each subtype has three pathways that are mutated together, and
-        three more pathways have an activity that one alteration moves.
+        three more pathways have an activity that one alteration moves. One of those alterations
+        shortens survival. Two further genes exclude each other, and one is amplified.
     seed : int, default 0
 
     Returns
@@ -79,9 +81,11 @@ class Simulation:
         self._calls = [mutations.passengers(self._random, self._genome, tumours, burden)]
         self._truth: list[tuple[object, ...]] = []
         self._effects: list[tuple[int, int, str, float]] = []
+        self._amplified: list[tuple[int, np.ndarray]] = []
         if not neutral:
             self._plant_groups(self._genome.planted[: -len(_EFFECTS)])
             self._plant_effects(self._genome.planted[-len(_EFFECTS) :])
+            self._plant_genes()
 
     def _plant_groups(self, homes: np.ndarray) -> None:
         genome = self._genome
@@ -106,6 +110,37 @@ class Simulation:
                 ("activity", None, genome.pathways[home], genome.genes[gene], alteration, effect)
             )
 
+    def _plant_genes(self) -> None:
+        """In genes that are in no pathway, so that each planted pathway keeps one explanation."""
+        genome, random = self._genome, generator(self._seed, "simulation", "genes")
+        tumours = len(self._tumours)
+        outside = np.setdiff1d(np.arange(len(genome.genes)), np.concatenate(genome.members))
+        *pair, oncogene = random.choice(outside, 3, replace=False)
+        carriers = random.permutation(tumours)[: 2 * round(_EXCLUSIVE_CARRIERS * tumours)]
+        for gene, own in zip(pair, carriers.reshape(2, -1), strict=True):
+            self._calls.append(mutations.drivers(random, own, np.array([gene])))
+            self._truth.append(("exclusive", None, None, genome.genes[gene], "mutation", np.nan))
+        self._amplified.append(
+            (oncogene, random.choice(tumours, round(_AMPLIFIED * tumours), replace=False))
+        )
+        home, gene, alteration, _ = self._effects[0]
+        self._truth += [
+            ("amplification", None, None, genome.genes[oncogene], "amplification", np.nan),
+            (
+                "survival",
+                None,
+                genome.pathways[home],
+                genome.genes[gene],
+                alteration,
+                _HAZARD_RATIO,
+            ),
+        ]
+
+    def _is_mutated(self, gene: int) -> np.ndarray:
+        calls = pd.concat(self._calls)
+        harmful = calls[(calls["kind"] != "Silent") & (calls["gene"] == gene)]
+        return np.isin(np.arange(len(self._tumours)), harmful["tumour"])
+
     def _some(self, subtype: str, share: float) -> np.ndarray:
         tumours = np.flatnonzero(self._subtype == subtype)
         return self._random.choice(tumours, round(share * len(tumours)), replace=False)
@@ -129,6 +164,21 @@ class Simulation:
     def subtypes(self) -> pd.DataFrame:
         """Also the list of sequenced tumours, some of which may have no mutation."""
         return pd.DataFrame({"sample": self._tumours, "subtype": self._subtype})
+
+    @cached_property
+    def clinical(self) -> pd.DataFrame:
+        """Each tumour's `subtype`, `age`, `survival` in months, and `status`."""
+        hazard = np.ones(len(self._tumours))
+        for _, gene, _, _ in self._effects[:1]:
+            hazard[self._is_mutated(gene)] = _HAZARD_RATIO
+        random = generator(self._seed, "simulation", "clinical")
+        return self.subtypes.assign(**patients.follow_up(random, hazard))
+
+    @property
+    def driver_genes(self) -> pd.DataFrame:
+        """The amplified gene: an amplification counts only in a gene known to be an oncogene."""
+        genes = self._genome.genes[[gene for gene, _ in self._amplified]]
+        return pd.DataFrame({"gene": genes, "role": "oncogene"})
 
     @property
     def lengths(self) -> pd.DataFrame:
@@ -161,18 +211,18 @@ class Simulation:
     @cached_property
     def copy_number(self) -> pd.DataFrame:
         random = generator(self._seed, "simulation", "copy number")
-        return self._matrix(omics.copy_number(random, len(self._genome.genes), len(self._tumours)))
+        copies = omics.copy_number(random, len(self._genome.genes), len(self._tumours))
+        for gene, carriers in self._amplified:
+            omics.amplify(random, copies, gene, carriers)
+        return self._matrix(copies)
 
     @cached_property
     def expression(self) -> pd.DataFrame:
-        copies, calls = self.copy_number.to_numpy(), pd.concat(self._calls)
-        harmful = calls[calls["kind"] != "Silent"]
-        planted = {}
-        for home, gene, alteration, effect in self._effects:
-            mutated = np.isin(
-                np.arange(copies.shape[1]), harmful["tumour"][harmful["gene"] == gene]
-            )
-            planted[home] = effect * (copies[gene] if alteration == "cnv" else mutated)
+        copies = self.copy_number.to_numpy()
+        planted = {
+            home: effect * (copies[gene] if alteration == "cnv" else self._is_mutated(gene))
+            for home, gene, alteration, effect in self._effects
+        }
         random = generator(self._seed, "simulation", "expression")
         return self._matrix(
             omics.expression(random, self._genome, copies * (not self._neutral), planted)
@@ -182,7 +232,8 @@ class Simulation:
         return pd.DataFrame(values, self._genome.genes.rename("gene"), self._tumours)
 
     def files(self) -> dict[str, Writer]:
-        tables = ("subtypes", "lengths", "network", "expression", "cancer_genes", "truth")
+        tables = ["subtypes", "clinical", "lengths", "network", "expression", "cancer_genes"]
+        tables += ["driver_genes"] * (not self._neutral) + ["truth"]
         return {
             "mutations.maf": self._write_maf,
             "pathways.gmt": self._write_gmt,

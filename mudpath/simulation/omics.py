@@ -9,6 +9,7 @@ from mudpath.simulation.genome import Genome
 _GENES_PER_ARM = 400
 _BREAKS_PER_GENE = 0.005
 _CIS_EFFECT = 0.5
+_AMPLICON_REACH = 2
 
 
 def copy_number(random: np.random.Generator, genes: int, tumours: int) -> np.ndarray:
@@ -17,6 +18,15 @@ def copy_number(random: np.random.Generator, genes: int, tumours: int) -> np.nda
     starts[::_GENES_PER_ARM] = True
     level = np.round(random.laplace(0, 0.2, starts.sum()), 3)
     return level[np.cumsum(starts.T).reshape(tumours, genes).T - 1]
+
+
+def amplify(
+    random: np.random.Generator, copies: np.ndarray, gene: int, carriers: np.ndarray
+) -> None:
+    """A focal peak: each carrier's amplicon has the gene, and a few neighbours of its own."""
+    for tumour in carriers:
+        before, after = random.integers(0, _AMPLICON_REACH + 1, 2)
+        copies[max(gene - before, 0) : gene + after + 1, tumour] = round(random.uniform(1.5, 3), 3)
 
 
 def expression(

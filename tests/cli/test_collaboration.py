@@ -126,7 +126,7 @@ def test_a_terminal_shows_progress(inputs):
 
 def test_the_demo_finds_what_it_planted(shell, tmp_path):
     status, printed, _ = shell("demo", "--no-report", "--out", tmp_path)
-    assert status == 0 and "5 of 5 found" in printed
+    assert status == 0 and "8 of 8 found" in printed
     assert (tmp_path / "models/model.mudpath").exists()
 
 

@@ -118,7 +118,8 @@ def test_a_model_leads_to_its_coefficients_and_tumours(visit):
     page.get_by_role("link", name=IMAGE).first.click()
     expect(page.locator("dialog .chart circle")).to_have_count(result.scores.shape[1])
     terms = page.locator("dialog h3:text('Coefficients') + div")
-    expected = result.coefficients[result.coefficients["pathway"] == IMAGE].head(12)
+    expected = result.coefficients[result.coefficients["pathway"] == IMAGE]
+    expected = expected.sort_values("lasso", key=abs, ascending=False).head(12)
     assert column(terms, "gene") == expected["gene"].tolist()
     tumours = page.locator("dialog h3:text('Its tumours') + div")
     held_out = result.held_out.loc[IMAGE, column(tumours, "sample")].tolist()

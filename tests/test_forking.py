@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from mudpath.report.forking import begun
+from mudpath.forking import begun
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 

@@ -1,4 +1,4 @@
-"""Drawing on several cores. matplotlib holds Python's lock, so that takes processes."""
+"""Several cores for work that holds Python's lock, as drawing and compiling do."""
 
 import gc
 import multiprocessing
@@ -25,7 +25,7 @@ _inherited: Sequence[Callable[[], Any]] = ()
 def begun(tasks: Sequence[Callable[[], Output]], cores: int | None) -> Iterator[Iterator[Output]]:
     """The outputs of `tasks` in order, which are under way while the caller does other work.
 
-    Forked workers start at once, with the result and matplotlib in memory. That is safe only on
+    Forked workers start at once, with all that is in memory. That is safe only on
     Linux, with no other thread that could hold a lock; elsewhere the tasks run here, in turn.
     """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
@@ -45,7 +45,7 @@ def begun(tasks: Sequence[Callable[[], Output]], cores: int | None) -> Iterator[
         try:
             yield outputs
         except BrokenProcessPool as error:
-            raise MemoryError("The system stopped a process that drew figures.") from error
+            raise MemoryError("The system stopped one of the processes.") from error
 
 
 def _stop(pool: ProcessPoolExecutor, others: set[BaseProcess]) -> None:
