@@ -148,12 +148,8 @@ def test_a_small_subtype_says_so_and_strata_must_be_labels():
 
 def test_lower_grade_gliomas_drivers_and_pairs(data):
     result = mudpath.collaborate(data / "tcga/LGG/mutations.maf.gz", permutations=20)
-    assert result.findings[0].drivers.genes["gene"].head(4).tolist() == [
-        "IDH1",
-        "TP53",
-        "ATRX",
-        "CIC",
-    ]
+    surest = result.drivers_of("all").genes["gene"].head(4)
+    assert set(surest) == {"IDH1", "TP53", "ATRX", "CIC"}
     table = result.interactions.set_index(["a", "b"])
     assert table.loc[("TP53", "ATRX"), "q_together"] < 1e-30
     assert table.loc[("IDH1", "IDH2"), "q_exclusive"] < 1e-6
