@@ -17,7 +17,7 @@ from scipy import stats
 from bench.tables import markdown
 from bench.verification.outcomes import Outcome
 
-FAMILIES = ("collaboration", "selection", "comparison", "models")
+FAMILIES = ("collaboration", "selection", "comparison", "drivers", "models")
 Trials = dict[tuple[str, str, str], list[list[Outcome]]]
 """For each scenario, quantity and kind, every cohort's outcomes."""
 

@@ -74,7 +74,7 @@ def _neutral(seed: int, **setting: Any) -> Iterator[Outcome]:
     tumours = cohort.random.permutation(cohort.scores.columns)
     subtypes = pd.Series(np.where(np.arange(len(tumours)) < 10, "A", "B"), tumours)
     compared = mudpath.contrast(fitted, cohort.mutations, subtypes, ("A", "B"), cnv=cohort.cnv)
-    yield null_p("contrast p", compared.contrast.query("difference != 0")["p"])
+    yield null_p("contrast p_predicted", compared.contrast.query("difference != 0")["p_predicted"])
 
 
 def _planted(seed: int, **setting: Any) -> Iterator[Outcome]:

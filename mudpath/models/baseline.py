@@ -20,6 +20,7 @@ FEWEST_GENES = 30
 """A sum over fewer genes is those genes' own alterations, not a trait of the tumour."""
 HYPERMUTATED = 3
 """Times the median burden."""
+_FEWEST_TO_SHUFFLE = 20
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,32 @@ class Baseline:
         return [*self.levels, np.searchsorted(quartiles, self.burden)]
 
     @property
-    def mutation_weights(self) -> np.ndarray | None:
+    def mutation_weights(self) -> np.ndarray:
         """(tumours,) A hypermutator carries many genes' passengers, and would decide all of their
         tests. It is weighted down by how much more a passenger varies in it."""
         if self.burden is None:
-            return None
+            return np.ones(len(self.clinical))
         limit = HYPERMUTATED * max(np.median(self.burden), 1)
         return np.sqrt(limit / np.maximum(self.burden, limit))
+
+    @property
+    def is_hypermutated(self) -> np.ndarray:
+        return self.mutation_weights < 1
+
+    def exchangeable(self, residuals: np.ndarray) -> np.ndarray:
+        """(tumours,) the strata of a shuffle of `residuals` (tumours, pathways).
+
+        Hypermutators share mutations, and if their activity is extreme too, a model can predict
+        it by luck. So they keep together, as do the larger levels of the categorical covariate
+        in which activity varies most unequally.
+        """
+        squares = pd.Series((residuals**2 / residuals.var(axis=0).clip(1e-300)).mean(axis=1))
+        groupings = [
+            np.where(np.bincount(level)[level] >= _FEWEST_TO_SHUFFLE, level + 1, 0)
+            for level in self.levels
+        ] or [np.zeros(len(residuals), int)]
+        strata = max(groupings, key=lambda g: squares.groupby(g).transform("mean").to_numpy().var())
+        return np.where(self.is_hypermutated, -1, strata)
 
 
 def baseline_of(cohort: Cohort, covariates: Sequence[Covariate]) -> Baseline:

@@ -118,6 +118,8 @@ def _accuracy(
         tested,
         options.null_fits,
         options.seed,
+        design.baseline.exchangeable(residuals),
+        design.baseline.is_hypermutated,
     )
     p = nulls.p_values(tested, null)
     r2_baseline = LeastSquares(design.baseline.values, design.folds).r2_pred(scores)

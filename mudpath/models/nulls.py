@@ -18,13 +18,21 @@ def fit_nulls(
     observed: np.ndarray,
     count: int | None,
     seed: int,
+    strata: np.ndarray | None = None,
+    flipped: np.ndarray | None = None,
 ) -> np.ndarray:
     """`r2_pred` of `count` null responses, each a pathway's scores under its own shuffle.
 
     `scores` is (tumours, pathways). Without a `count`, the nulls double from 1,000 up to 20 per
     pathway for as long as their number alone keeps every pathway from significance.
+
+    Tumours are shuffled within their `strata`. Those that are `flipped` also take a random side of
+    the mean, so that no shift that they share survives in the null.
     """
     tumours, pathways = scores.shape
+    strata = np.zeros(tumours) if strata is None else strata
+    flips = np.flatnonzero(np.zeros(tumours) if flipped is None else flipped)
+    places, means = np.argsort(np.argsort(strata, kind="stable")), scores.mean(axis=0)
     order = generator(seed, "null pathways").permutation(pathways)
     shuffles = generator(seed, "null shuffles")
     batch = max(1, _CELLS_PER_BATCH // tumours)
@@ -33,8 +41,11 @@ def fit_nulls(
     null = np.empty(0)
     while len(null) < wanted:
         pathway = order[np.arange(len(null), min(len(null) + batch, wanted)) % pathways]
-        shuffled = shuffles.random((len(pathway), tumours)).argsort(axis=1)
-        null = np.append(null, r2_pred_of(scores[shuffled.T, pathway]))
+        draws = shuffles.random((len(pathway), tumours + len(flips)))
+        shuffled = (draws[:, :tumours] + strata).argsort(axis=1)[:, places]
+        responses = scores[shuffled.T, pathway]
+        responses[flips] -= 2 * (responses[flips] - means[pathway]) * (draws[:, tumours:].T < 0.5)
+        null = np.append(null, r2_pred_of(responses))
         if count is None and len(null) == wanted and _too_few(observed, null):
             wanted = min(2 * wanted, most)
     return null
