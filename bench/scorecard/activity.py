@@ -168,7 +168,7 @@ def _groupings(cohort: Cohort, model: FitResult, tumours: pd.Index) -> Iterator[
 
 
 def strangers(cohort: Cohort, cohorts: list[Cohort], data: Path) -> Row:
-    """The share of each cohort's tumours that this one's model flags one by one (and in all)."""
+    """The share of each cohort that this model flags one by one (and in all)."""
     row: Row = {}
     for other in cohorts:
         if other is cohort:

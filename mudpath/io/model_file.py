@@ -22,7 +22,11 @@ FILE_NAME = "model.mudpath"
 
 _ARCHIVE = Archive("model", "fit", FORMAT, most_bytes=4 * 2**30)
 _KINDS = (MUTATION, COPY_NUMBER, FUSION, FEATURE, COVARIATE)
-_TEXT = {"pathways": ("pathway", "name"), "predictors": ("gene", "alteration"), "terms": ()}
+_TEXT = {
+    "pathways": ("pathway", "name"),
+    "predictors": ("gene", "alteration", "driver"),
+    "terms": (),
+}
 _NUMBERS = {
     "pathways": {
         **dict.fromkeys(("r2_pred", "q", "q_gain", "lambda", "mean", "sd", "ols_sd"), "<f8"),
@@ -68,6 +72,7 @@ def _model(archive: Contents) -> Model:
     header = archive.header
     if header["format"] == 1:
         header = header | {"covariates": [], "typical": None}
+        header["predictors/driver"] = header["predictors/gene"]  # None was tested.
     tables = {
         table: pd.DataFrame(
             {column: texts(header[f"{table}/{column}"]) for column in _TEXT[table]}

@@ -130,7 +130,9 @@ def _differences(assay: Assay, activity: np.ndarray, in_first: np.ndarray) -> pd
         min(model.tumours, len(in_first)) - 2,
     )
     p_measured = 2 * stdtr(df, -np.abs(difference) / error)
-    p = np.where(model.beyond_chance & (r2 > 0), np.maximum(p_predicted, p_measured), 1)
+    # Which models can tell anything was settled in training, so the others cost these nothing.
+    p = np.where(model.beyond_chance & (r2 > 0), np.maximum(p_predicted, p_measured), np.nan)
+    p, q = np.nan_to_num([p, benjamini_hochberg(p)], nan=1)
     half_width = stdtrit(df, 1 - SIGNIFICANT / 2) * error
     table = pathways[["pathway", "name"]].assign(
         mean_a=mean_a,
@@ -140,7 +142,7 @@ def _differences(assay: Assay, activity: np.ndarray, in_first: np.ndarray) -> pd
         upper=difference + half_width,
         effect=difference / pathways["sd"],
         p=p,
-        q=benjamini_hochberg(p),
+        q=q,
         p_predicted=p_predicted,
         r2_pred=pathways["r2_pred"],
         r2_expected=r2,
@@ -176,6 +178,7 @@ def _contributions(assay: Assay, in_first: np.ndarray, order: np.ndarray) -> pd.
         mean_a=a,
         mean_b=b,
         contribution=np.nan_to_num(coefficient * (a - b)),
+        driver=model.predictors["driver"].array.take(predictor),
     )
     rank = np.argsort(order)[model.pathway_of_term]
     return terms.take(np.lexsort((-terms["contribution"].abs(), rank))).reset_index(drop=True)

@@ -10,7 +10,7 @@ from mudpath.backends.interface import Backend
 from mudpath.data import COPY_NUMBER, KINDS, MUTATION, oncogenic
 from mudpath.data.kinds import FEATURE
 from mudpath.models.design import Design
-from mudpath.models.regions import GAIN, LOSS, Region
+from mudpath.models.regions import GAIN, LOSS, Region, points_to_gene, region_name
 from mudpath.stats.association import Association, normal_scores
 from mudpath.stats.significance import SIGNIFICANT, benjamini_hochberg
 
@@ -33,8 +33,8 @@ def find_drivers(
     pathways: pd.DataFrame,
     weights: pd.DataFrame,
     backend: Backend,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tables `drivers` and `effects`.
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+    """The tables `drivers` and `effects`, and the driver that each predictor is part of.
 
     `scores` is (pathways, tumours), and `weights` has a row for each of the design's predictors.
     """
@@ -50,7 +50,7 @@ def find_drivers(
     table["driver"] = table["q"] <= DRIVER_Q
     table = table.sort_values(["q", "log_p"], kind="stable", ignore_index=True)
     effects = _effects(test, design, table[table["driver"]], pathways)
-    is_shown = table["driver"] | (table["n_pathways"] > 0)
+    is_shown = table["driver"] | (table["alteration"] == COPY_NUMBER)
     alike = predictors.correlated_with(table.loc[is_shown, "row"].to_numpy())
     table = table.assign(
         rank=table.index + 1,
@@ -60,7 +60,22 @@ def find_drivers(
             table.index, fill_value=""
         ),
     )
-    return table[[*_COLUMNS, *design.listed]], effects.reset_index(drop=True)
+    part_of = _part_of(design, table[table["driver"]])
+    return table[[*_COLUMNS, *design.listed]], effects.reset_index(drop=True), part_of
+
+
+def _part_of(design: Design, drivers: pd.DataFrame) -> np.ndarray:
+    """(predictors,) a gene's or region's name, or "" for none. A peak goes before its arm."""
+    names = np.full(len(design.predictors.values), "", object)
+    row_of = design.predictors.rows_of(COPY_NUMBER)
+    for driver in drivers.sort_values("focal", kind="stable").to_dict("records"):
+        rows, name = driver["row"], driver["gene"]
+        if driver["alteration"] == COPY_NUMBER:
+            rows = row_of[row_of.index.isin(design.regions[driver["place"]].genes)].to_numpy()
+            if not points_to_gene(driver):
+                name = region_name(driver["region"]) or f"{name} region"
+        names[rows] = name
+    return names
 
 
 def in_turns(drivers: pd.DataFrame, count: int) -> pd.DataFrame:

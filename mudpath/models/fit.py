@@ -1,5 +1,6 @@
 """A model of each pathway's activity from a cohort's alterations."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -53,7 +54,8 @@ def fit_models(
         weights = driver_weights(predictors, row, ols_p, r2_pred, len(models)).assign(
             **design.listed
         )
-        drivers, effects = find_drivers(design, values, models, weights, machine.backend)
+        drivers, effects, part_of = find_drivers(design, values, models, weights, machine.backend)
+        model = _with_drivers(model, terms["row"].to_numpy(), part_of)
     models = models.sort_values("r2_pred", ascending=False, kind="stable", ignore_index=True)
     return Fit(
         scores=scores,
@@ -112,22 +114,21 @@ def _accuracy(
     left = np.maximum(residuals.var(axis=0) / scores.var(axis=0), _LEAST_SHARE)
     tested = 1 - (1 - fits.r2_pred) / left if is_adjusted else fits.r2_pred
     tested = np.where(left > _LEAST_SHARE, tested, -np.inf)
-    null = nulls.fit_nulls(
-        lambda shuffled: r2_of(unexplained(shuffled)),
-        residuals,
-        tested,
-        options.null_fits,
-        options.seed,
-        design.baseline.exchangeable(residuals),
-        design.baseline.is_hypermutated,
-    )
-    p = nulls.p_values(tested, null)
     r2_baseline = LeastSquares(design.baseline.values, design.folds).r2_pred(scores)
     # The same null serves the gain: alterations must now improve on the baseline by as much as
     # luck improves on the covariates alone.
     harder = (1 - fits.r2_covariates) / np.maximum(1 - r2_baseline, _LEAST_SHARE)
     gain = np.where(fits.r2_pred > r2_baseline, 1 - (1 - tested) * np.maximum(harder, 1), -np.inf)
-    p_gain = nulls.p_values(gain, null)
+    null = nulls.fit_nulls(
+        lambda shuffled: r2_of(unexplained(shuffled)),
+        residuals,
+        [tested, gain],
+        options.null_fits,
+        options.seed,
+        design.baseline.exchangeable(residuals),
+        design.baseline.is_hypermutated,
+    )
+    p, p_gain = nulls.p_values(tested, null), nulls.p_values(gain, null)
     columns = {
         "r2_pred": fits.r2_pred,
         **({"r2_partial": np.where(left > _LEAST_SHARE, tested, np.nan)} if is_adjusted else {}),
@@ -139,6 +140,13 @@ def _accuracy(
         "q_gain": benjamini_hochberg(p_gain),
     }
     return columns, null
+
+
+def _with_drivers(model: Model, rows: np.ndarray, part_of: np.ndarray) -> Model:
+    """`rows` are those of the terms in `part_of`; a covariate's is -1, and it keeps its name."""
+    names = model.predictors["driver"].to_numpy(object, copy=True)
+    names[model.terms["predictor"][rows >= 0]] = part_of[rows[rows >= 0]]
+    return replace(model, predictors=model.predictors.assign(driver=pd.array(names, dtype=str)))
 
 
 def _usable(scores: pd.DataFrame, log: InputLog) -> pd.DataFrame:

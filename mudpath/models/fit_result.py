@@ -26,6 +26,8 @@ class Decided(scoring.Decided):
 class FitFindings:
     verdict: Verdict
     """On whether any pathway is predicted better than by chance."""
+    verdict_of_gain: Verdict
+    """Likewise, better than by the baseline."""
     predictive: pd.DataFrame
     """The rows of `models` that explain something, and beyond chance if that was tested."""
     leading: pd.DataFrame
@@ -70,4 +72,7 @@ class Fit(Result):
         leading = predictive[(predictive["r2_gain"] > 0) & ~(predictive["q_gain"] > SIGNIFICANT)]
         leading = leading.sort_values("r2_gain", ascending=False, kind="stable")
         verdict = verdict_of(models["p"], models["q"], len(self.null_r2_pred))
-        return FitFindings(verdict, predictive, leading, self.drivers[self.drivers["driver"]])
+        of_gain = verdict_of(models["p_gain"], models["q_gain"], len(self.null_r2_pred))
+        return FitFindings(
+            verdict, of_gain, predictive, leading, self.drivers[self.drivers["driver"]]
+        )

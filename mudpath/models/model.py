@@ -34,7 +34,7 @@ class Model:
     predictors: pd.DataFrame
     """The covariates' terms, then those that some pathway selected: `gene`, `alteration`,
     `mean`, `sd`, and `rare`, set when so few tumours carry it that a correlation with it would
-    describe them."""
+    describe them. `driver` names the tested gene or region that it is part of, if that passed."""
     terms: pd.DataFrame
     """`predictor` (a row of `predictors`), `lasso` and `ols`, pathway after pathway."""
     factors: np.ndarray
@@ -75,6 +75,17 @@ class Model:
     def well_predicted(self, r2: np.ndarray) -> np.ndarray:
         """Whether predictions of accuracy `r2` (pathways, ...) are worth quoting."""
         return ((r2 >= USEFUL_R2).T & self.beyond_chance).T
+
+    @cached_property
+    def causes(self) -> tuple[np.ndarray, pd.DataFrame]:
+        """(predictors,) each one's row, or -1, in a table of `driver` and `alteration`.
+
+        A lasso spreads an arm over several of its genes, and adds others by chance, so these are
+        what a prediction is explained by.
+        """
+        named = self.predictors.loc[self.predictors["driver"] != "", ["driver", "alteration"]]
+        row = named.groupby(["driver", "alteration"], sort=False).ngroup()
+        return row.reindex(self.predictors.index, fill_value=-1).to_numpy(), named.drop_duplicates()
 
     def is_kind(self, kind: str) -> np.ndarray:
         """(predictors,)"""

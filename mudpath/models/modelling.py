@@ -63,7 +63,7 @@ def build_model(
             ols_sd=[r.residual_sd for r in refits],
             ols_df=[r.residual_df for r in refits],
         ),
-        predictors=table.reset_index(drop=True),
+        predictors=table.assign(driver=table["gene"]).reset_index(drop=True),
         terms=pd.DataFrame({"predictor": lasso.indices, "lasso": lasso.data, "ols": ols}),
         factors=np.concatenate(factors),
         levels=levels,

@@ -1,6 +1,6 @@
 """Significance of `r2_pred`, from fits to scores whose tumours were shuffled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _CELLS_PER_BATCH = 2**23
 def fit_nulls(
     r2_pred_of: Callable[[np.ndarray], np.ndarray],
     scores: np.ndarray,
-    observed: np.ndarray,
+    observed: Sequence[np.ndarray],
     count: int | None,
     seed: int,
     strata: np.ndarray | None = None,
@@ -24,7 +24,8 @@ def fit_nulls(
     """`r2_pred` of `count` null responses, each a pathway's scores under its own shuffle.
 
     `scores` is (tumours, pathways). Without a `count`, the nulls double from 1,000 up to 20 per
-    pathway for as long as their number alone keeps every pathway from significance.
+    pathway for as long as their number alone keeps every pathway from significance in one of the
+    `observed` statistics.
 
     Tumours are shuffled within their `strata`. Those that are `flipped` also take a random side of
     the mean, so that no shift that they share survives in the null.
@@ -46,7 +47,7 @@ def fit_nulls(
         responses = scores[shuffled.T, pathway]
         responses[flips] -= 2 * (responses[flips] - means[pathway]) * (draws[:, tumours:].T < 0.5)
         null = np.append(null, r2_pred_of(responses))
-        if count is None and len(null) == wanted and _too_few(observed, null):
+        if count is None and len(null) == wanted and any(_too_few(each, null) for each in observed):
             wanted = min(2 * wanted, most)
     return null
 

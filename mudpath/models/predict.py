@@ -18,6 +18,8 @@ from mudpath.options.models import PredictOptions
 _FIT_OF_INTERVAL = {"cv": "lasso", "ols": "ols"}
 _PATHWAYS_PER_TUMOUR = 10
 _ALTERATIONS_PER_PATHWAY = 3
+_WORTH_NAMING = 0.05
+"""Of the prediction's distance from the mean."""
 
 
 class Decided(TypedDict):
@@ -146,35 +148,35 @@ def _deviations(
 
 
 def _causes(assay: Assay, fit: str, pathways: np.ndarray, tumours: np.ndarray) -> list[str]:
-    """For each pair, the alterations that push the prediction furthest in its direction."""
-    model = assay.model
+    """For each pair, the drivers that push the prediction furthest in its direction."""
+    model, (cause_of, named) = assay.model, assay.model.causes
     starts = np.cumsum([0, *model.pathways["n_predictors"]])
     predictor, coefficient = model.terms["predictor"].to_numpy(), model.coefficients(fit)
-    is_level = {term for c in model.covariates if c.levels for term in c.terms}
-    states = [
-        (f"not {name}", name)
-        if kind == COVARIATE and gene in is_level
-        else (f"no {name}", name)
-        if KINDS[kind].is_event
-        else (f"low {name}", f"high {name}")
-        for gene, kind in model.predictors[["gene", "alteration"]].values
-        for name in [alteration_name(gene, kind)]
-    ]
+    levels = {term for c in model.covariates if c.levels for term in c.terms}
+    states = [_states(name, kind, name in levels) for name, kind in named.values]
     causes = [""] * len(pathways)
     for pathway in np.unique(pathways):
-        pairs = np.flatnonzero(pathways == pathway)
-        terms = np.arange(starts[pathway], starts[pathway + 1])
+        pairs, terms = np.flatnonzero(pathways == pathway), slice(*starts[pathway : pathway + 2])
         deviations = assay.deviations[np.ix_(predictor[terms], tumours[pairs])].T
-        parts = coefficient[terms] * deviations
-        push = parts * np.sign(parts.sum(axis=1, keepdims=True))
+        own = np.setdiff1d(cause_of[predictor[terms]], [-1])
+        members = cause_of[predictor[terms], None] == own
+        parts, total = deviations * coefficient[terms] @ members, deviations @ coefficient[terms]
+        is_high = deviations * np.abs(coefficient[terms]) @ members > 0
+        push = parts * np.sign(total)[:, None] - _WORTH_NAMING * np.abs(total)[:, None]
         strongest = np.argsort(-push, axis=1, kind="stable")[:, :_ALTERATIONS_PER_PATHWAY]
-        columns = [
-            np.take_along_axis(a, strongest, 1).tolist() for a in (deviations > 0, parts, push)
-        ]
-        for pair, *row in zip(pairs, predictor[terms][strongest].tolist(), *columns, strict=True):
+        columns = [np.take_along_axis(a, strongest, 1).tolist() for a in (is_high, parts, push)]
+        for pair, *row in zip(pairs, own[strongest].tolist(), *columns, strict=True):
             causes[pair] = ", ".join(
-                f"{states[own][is_high]} ({part:+.2g})"
-                for own, is_high, part, pushes in zip(*row, strict=True)
+                f"{states[cause][high]} ({part:+.2g})"
+                for cause, high, part, pushes in zip(*row, strict=True)
                 if pushes > 0
             )
     return causes
+
+
+def _states(gene: str, kind: str, is_level: bool) -> tuple[str, str]:
+    """What a value below the training mean is called, and one above it."""
+    name = alteration_name(gene, kind)
+    if kind == COVARIATE and is_level:
+        return f"not {name}", name
+    return (f"no {name}", name) if KINDS[kind].is_event else (f"low {name}", f"high {name}")

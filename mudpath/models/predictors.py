@@ -13,7 +13,7 @@ from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 
 CORRELATED_ABOVE = 0.95
-_CELLS_PER_BLOCK = 2**24
+_CELLS_PER_BLOCK = 2**22
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ class Predictors:
 
     @cached_property
     def sd(self) -> np.ndarray:
-        return self.values.std(axis=1)
+        step = max(1, _CELLS_PER_BLOCK // len(self.tumours))
+        blocks = np.split(self.values, range(step, len(self.values), step))
+        return np.concatenate([block.std(axis=1) for block in blocks])
 
     @cached_property
     def carriers(self) -> np.ndarray:
@@ -68,22 +70,19 @@ class Predictors:
     def correlated_with(self, rows: np.ndarray) -> list[str]:
         """For each of `rows`, the genes of the other predictors with |r| above 0.95."""
         count, tumours = self.values.shape
-        unit = np.empty((count, tumours), dtype=np.float32)
-        step = max(1, _CELLS_PER_BLOCK // max(count, tumours))
-        for start in range(0, count, step):
-            block = slice(start, start + step)
-            unit[block] = self.standardised(block) / np.sqrt(tumours)
-        owner = self.members["predictor"].to_numpy()
-        alteration = self.table["alteration"].to_numpy()
-        names = []
-        for start in range(0, len(rows), step):
-            asked = rows[start : start + step]
-            correlation = unit[asked] @ unit.T
-            is_close = np.abs(correlation, out=correlation) > CORRELATED_ABOVE
-            is_close[np.arange(len(asked)), asked] = False
-            for row, close in zip(asked, is_close, strict=True):
-                names.append(self._names(close[owner], alteration[row]) if close.any() else "")
-        return names
+        asked = self.standardised(rows) / tumours
+        is_close = np.empty((len(rows), count), bool)
+        step = max(1, _CELLS_PER_BLOCK // max(len(rows), 1))
+        for block in (slice(start, start + step) for start in range(0, count, step)):
+            # The asked rows are centred, so the others need not be.
+            covariance = np.abs(asked @ self.values[block].T)
+            is_close[:, block] = covariance > CORRELATED_ABOVE * self.sd[block]
+        is_close[np.arange(len(rows)), rows] = False
+        owner, kinds = self.members["predictor"].to_numpy(), self.table["alteration"].to_numpy()
+        return [
+            self._names(close[owner], kinds[row]) if close.any() else ""
+            for row, close in zip(rows, is_close, strict=True)
+        ]
 
     def _names(self, members: np.ndarray, alteration: str) -> str:
         return ",".join(self._labels[alteration][members])

@@ -3,8 +3,9 @@
 Regions are drawn from copy number alone, never from pathway activity, so testing them is fair.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ _SAME_EVENT_ABOVE, _SAME_TUMOURS_ABOVE = 0.7, 0.6
 _NEIGHBOURS_ABOVE = 0.6
 _GENES_FOR_LEVEL = 31
 _FEWEST_GENES_OF_ARM, _DENSE_ARM = 3, 100
-_SHARE_OF_PEAK = 0.75
+_SHARE_OF_PEAK, _NARROW_PEAK = 0.75, 20
 _PEAK_SHARE_OF_TUMOURS, _PEAK_ENOUGH_TUMOURS = 0.02, 20
 _TUMOURS_FOR_NEIGHBOURS = 500
 
@@ -44,6 +45,18 @@ class Region:
     @property
     def carriers(self) -> int:
         return int(np.count_nonzero(self.values > (FOCAL if self.is_focal else CHANGED)))
+
+
+def region_name(region: str) -> str:
+    return f"chromosome {region}" if region.isdigit() else region
+
+
+def points_to_gene(row: Mapping[Any, Any]) -> bool:
+    """Whether a region's row of `drivers` is about its `gene`; a wide peak's may be a bystander."""
+    is_narrow = row["focal"] and row["n_genes"] <= _NARROW_PEAK
+    return bool(
+        row["n_genes"] == 1 or (is_narrow and row["gene"] in row["cancer_genes"].split(","))
+    )
 
 
 def find_regions(

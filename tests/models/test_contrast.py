@@ -29,9 +29,8 @@ def test_compares_the_predictions_of_two_subtypes():
             assert np.log(row.p_predicted) == pytest.approx(
                 np.log(stats.mannwhitneyu(a, b)[1]), 0.02, 0.02
             )
-    np.testing.assert_allclose(
-        result.contrast["q"], stats.false_discovery_control(result.contrast["p"])
-    )
+    tested = result.contrast.query("pathway != 'NOISE'")
+    np.testing.assert_allclose(tested["q"], stats.false_discovery_control(tested["p"]))
 
 
 def test_contributions_add_up_and_name_the_cause():

@@ -31,7 +31,7 @@ def test_folds_are_balanced_and_each_repeat_is_its_own_draw():
 
 def test_each_null_is_one_pathway_under_its_own_shuffle():
     scores, seen = np.arange(60.0).reshape(3, 20).T, []
-    fit_nulls(lambda batch: seen.append(batch) or batch[0], scores, np.zeros(3), 30, seed=0)
+    fit_nulls(lambda batch: seen.append(batch) or batch[0], scores, [np.zeros(3)], 30, seed=0)
     assert len(np.unique(seen[0], axis=1).T) == 30
     pathways, uses = np.unique(np.sort(seen[0], axis=0), axis=1, return_counts=True)
     assert (pathways == scores).all() and (uses == 10).all()
@@ -39,9 +39,9 @@ def test_each_null_is_one_pathway_under_its_own_shuffle():
 
 def test_nulls_do_not_depend_on_the_batch(monkeypatch):
     scores = standardised(3, 20).T
-    whole = fit_nulls(lambda batch: batch[0], scores, np.zeros(3), 50, seed=0)
+    whole = fit_nulls(lambda batch: batch[0], scores, [np.zeros(3)], 50, seed=0)
     monkeypatch.setattr("mudpath.models.nulls._CELLS_PER_BATCH", 7 * 20)
-    assert (fit_nulls(lambda batch: batch[0], scores, np.zeros(3), 50, seed=0) == whole).all()
+    assert (fit_nulls(lambda batch: batch[0], scores, [np.zeros(3)], 50, seed=0) == whole).all()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_nulls_do_not_depend_on_the_batch(monkeypatch):
 )
 def test_nulls_grow_only_while_their_number_holds_q_back(signals, asked, expected):
     observed = np.where(np.arange(300) < signals, 100, 0)
-    null = fit_nulls(lambda batch: batch[0], standardised(300, 8).T, observed, asked, seed=0)
+    null = fit_nulls(lambda batch: batch[0], standardised(300, 8).T, [observed], asked, seed=0)
     assert len(null) == expected
 
 
@@ -133,3 +133,20 @@ def test_error_quantiles_are_smooth_and_stop_short_of_the_worst_tumours():
     assert levels.tolist() == [0.5, 0.8, 0.9]
     expected = hdquantiles(abs(residuals[0]), levels, axis=0).T
     np.testing.assert_allclose(half_widths, expected * [[1], [np.exp(6 / 30)]])
+
+
+def test_null_fits_keep_strata_apart_and_flip_hypermutators():
+    scores, seen = np.arange(12.0)[:, None], []
+    strata = np.array([0, 1, -1] * 4)
+
+    def record(batch):
+        seen.append(batch)
+        return batch[0]
+
+    fit_nulls(record, scores, [np.zeros(1)], 200, 0, strata, strata < 0)
+    for stratum in (0, 1):
+        dealt = seen[0][strata == stratum]
+        assert (np.sort(dealt, axis=0) == scores[strata == stratum]).all()
+        assert len(set(dealt[0])) == 4
+    own = scores[strata < 0, 0]
+    assert set(seen[0][2]) == {*own, *(2 * scores.mean() - own)}

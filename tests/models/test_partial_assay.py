@@ -101,3 +101,21 @@ def test_the_summary_leads_with_the_most_deviant_tumours():
     rows = result.deviations[~result.deviations["unlike_training"]]
     furthest = rows.loc[rows["z"].abs().idxmax(), "sample"]
     assert result.summary().index(f"{furthest}, furthest") < result.summary().index(", furthest")
+
+
+def test_predictions_are_explained_by_drivers_and_regions_not_by_the_lassos_picks():
+    result = predict()
+    causes = ", ".join(result.deviations["alterations"])
+    assert "low chromosome 3 copy number" in causes and "high EGFR copy number" in causes
+    failed = fitted().drivers.query("not driver and alteration == 'mutation'")["gene"]
+    assert fitted().coefficients["gene"].isin(failed).any()
+    assert set(causes.split()).isdisjoint(failed) and "C3P" not in causes
+
+    row = result.deviations.query("pathway == 'IMMUNE' and z > 0.5").iloc[0]
+    terms = result.contributions(row["sample"], "IMMUNE")
+    part = terms["contribution"][terms["gene"].str.match("C3|BAP1")].sum()
+    assert row["alterations"].startswith(f"low chromosome 3 copy number ({part:+.2g})")
+
+    subtypes = (NEW.cnv.loc["BAP1"] < -0.1).map({True: "lost", False: "kept"})
+    compared = mudpath.contrast(fitted(), NEW.mutations, subtypes, ("lost", "kept"), cnv=NEW.cnv)
+    assert "chromosome 3 copy number -0.4" in compared.summary()

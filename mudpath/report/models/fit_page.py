@@ -54,14 +54,17 @@ def _models_headline(result: Fit) -> str:
     if found.predictive.empty:
         return f"No predictive model: none of the {total} is predicted better than by chance."
     baseline = in_words(result.decided["baseline"])
+    if found.verdict_of_gain is Verdict.TOO_FEW_SHUFFLES:
+        return "There were too few null fits to tell which models beat the baseline."
     if found.leading.empty:
         return f"No model does better than {baseline or 'chance'} alone."
     how = f"beyond {'the baseline' if baseline else 'chance'}"
     if found.verdict is Verdict.UNTESTED:
         how = "in part (untested against chance)"
+    gain = (found.leading["r2_pred"] - found.leading["r2_baseline"].clip(lower=0)).max()
     return (
         f"Alterations predict {len(found.leading):,} of the {total} {how}, explaining up to "
-        f"{found.leading['r2_pred'].max():.0%} of the variance."
+        f"{gain:.0%}{' more' * bool(baseline)} of the variance."
     )
 
 

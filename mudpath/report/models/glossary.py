@@ -3,10 +3,11 @@
 MEANINGS = {
     "activity": "The predicted activity score",
     "alteration": "The kind: mutation, cnv (copy number), fusion, feature or covariate",
-    "alterations": "What moves the prediction most, each with its part of the shift",
+    "alterations": "The drivers that move the prediction most, each with its part of the shift",
     "beyond_baseline": "Whether genes predict it better than burden, amplitude and covariates do",
     "contribution": "This predictor's part of the difference",
     "difference": "The first subtype's mean minus the second's",
+    "driver": "The tested gene or region that this predictor is part of, if that passed",
     "distance": "From the training tumours, in their own standard deviations",
     "effect": "The difference, in standard deviations of the training cohort's activity",
     "interval": "The prediction with its interval, from 4 SD below the training mean to 4 above",

@@ -7,9 +7,8 @@ import pandas as pd
 
 from mudpath.data import COPY_NUMBER
 from mudpath.data.kinds import alteration_name
+from mudpath.models.regions import points_to_gene, region_name
 from mudpath.wording import counted
-
-_NARROW_PEAK = 20
 
 
 def alteration_names(table: pd.DataFrame) -> list[str]:
@@ -31,14 +30,7 @@ def _driver_name(row: Mapping[Any, Any]) -> str:
         return f"{direction} of {gene}{f' and {others}' * (row['n_genes'] > 1)}"
     if points_to_gene(row):
         return f"{direction} of {region} ({gene})"
-    return f"{direction} of {'chromosome ' * region.isdigit()}{region}"
-
-
-def points_to_gene(region: Mapping[Any, Any]) -> bool:
-    """A wide peak's cancer gene may be a bystander."""
-    is_narrow = region["focal"] and region["n_genes"] <= _NARROW_PEAK
-    is_listed = region["gene"] in region["cancer_genes"].split(",")
-    return bool(region["n_genes"] == 1 or (is_narrow and is_listed))
+    return f"{direction} of {region_name(region)}"
 
 
 def in_words(names: Sequence[str]) -> str:

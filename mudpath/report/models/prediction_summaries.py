@@ -18,6 +18,7 @@ from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted, examples
 
 NO_CREDIT = "mutation burden, copy-number amplitude or covariates predict it as well as genes do"
+NO_DRIVER = "no single driver stands out"
 _TUMOURS_SHOWN, _PATHWAYS_OF_EACH, _PATHWAYS_OF_ONE = 3, 3, 10
 _WELL = f"well (beyond chance, and at least {USEFUL_R2:.0%} of the variance)"
 _MUCH_LESS = 0.8
@@ -42,6 +43,7 @@ def predict_summary(result: Prediction) -> Summary:
     if saturated := result.predictions.loc[result.predictions["lower"].isna(), "pathway"].nunique():
         parts.append(f"The refit of {counted(saturated, 'pathway')} leaves no interval.")
     rows = result.findings
+    rows = rows.assign(causes=causes_of(rows))
     shown = rows.loc[~rows["unlike_training"], "sample"].unique()[:_TUMOURS_SHOWN]
     for sample in shown:
         own = rows[rows["sample"] == sample].head(
@@ -59,8 +61,7 @@ def predict_summary(result: Prediction) -> Summary:
 def _deviation(row: Mapping[Any, Any]) -> Line:
     interval = f" ({row['z_lower']:+.1f} to {row['z_upper']:+.1f})" * pd.notna(row["z_lower"])
     figures = f": {row['z']:+.1f} SD{interval}, expected R2 {row['r2_expected']:.2f}"
-    causes = row["alterations"] if row["beyond_baseline"] else NO_CREDIT
-    return Line([Link("pathway", row["pathway"], row["name"]), figures], causes)
+    return Line([Link("pathway", row["pathway"], row["name"]), figures], row["causes"])
 
 
 def unlike_training(assay: Assay) -> list[str]:
@@ -110,14 +111,26 @@ def contrast_summary(result: Contrast) -> Summary:
 
 
 def _causes(result: Contrast, row: Mapping[Any, Any]) -> str:
+    """A region's means are those of its gene that contributes most."""
     terms = result.contributions[result.contributions["pathway"] == row["pathway"]]
-    return ", ".join(
-        f"{term['gene']} {kind.participle} in {term['mean_a']:.0%} against {term['mean_b']:.0%}"
+    terms = terms[terms["driver"] != ""]
+    total = terms.groupby(["driver", "alteration"])["contribution"].transform("sum")
+    terms = terms.assign(push=total * np.sign(row["difference"])).query("push > 0")
+    terms = terms.drop_duplicates(["driver", "alteration"]).nlargest(3, "push")
+    causes = [
+        f"{term['driver']} {kind.participle} in {term['mean_a']:.0%} against {term['mean_b']:.0%}"
         if (kind := KINDS[term["alteration"]]).is_event
-        else f"{alteration_name(term['gene'], term['alteration'])} {term['mean_a']:.2f} against "
+        else f"{alteration_name(term['driver'], term['alteration'])} {term['mean_a']:.2f} against "
         f"{term['mean_b']:.2f}"
-        for term in terms[terms["contribution"] * row["difference"] > 0].head(3).to_dict("records")
-    )
+        for term in terms.to_dict("records")
+    ]
+    return ", ".join(causes) or NO_DRIVER
+
+
+def causes_of(deviations: pd.DataFrame) -> pd.Series:
+    """What may be said of each row's causes."""
+    named = deviations["alterations"].replace("", NO_DRIVER)
+    return named.where(deviations["beyond_baseline"], NO_CREDIT)
 
 
 def _assayed(assay: Assay) -> list[str]:

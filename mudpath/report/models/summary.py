@@ -9,7 +9,8 @@ import pandas as pd
 from mudpath.data import COPY_NUMBER, KINDS, MUTATION
 from mudpath.models.drivers import DRIVER_Q, IDENTITY
 from mudpath.models.fit_result import Fit
-from mudpath.report.models.names import driver_names, in_words, points_to_gene
+from mudpath.models.regions import points_to_gene
+from mudpath.report.models.names import driver_names, in_words
 from mudpath.report.summary import Card, Line, Link, Summary, Text, joined
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.stats.verdict import Verdict
@@ -65,7 +66,8 @@ def _card(result: Fit, what: str, shown: pd.DataFrame, total: int) -> Card:
     for name, driver in zip(driver_names(shown), shown.to_dict("records"), strict=True):
         facts = [f"q = {driver['q']:.2g}", *_remarks(result, driver)]
         if not pd.isna(driver["tumours"]):
-            facts.insert(0, f"in {counted(driver['tumours'], 'tumour')}")
+            share = driver["tumours"] / result.model.tumours
+            facts.insert(0, f"in {counted(driver['tumours'], 'tumour')} ({share:.0%})")
         link = Link(
             "gene", driver["gene"], name[:1].upper() + name[1:] if driver["direction"] else name
         )
@@ -126,7 +128,11 @@ def _pathways(result: Fit) -> Summary:
     parts: list[str | Card] = [_significance(result, found.verdict)]
     if found.verdict is Verdict.TOO_FEW_SHUFFLES or found.predictive.empty:
         return parts
-    if baseline and found.verdict is not Verdict.UNTESTED:
+    if found.verdict_of_gain is Verdict.TOO_FEW_SHUFFLES:
+        parts.append(
+            "The null fits are too few to tell which beat the baseline; raise --null-fits."
+        )
+    elif baseline and found.verdict is not Verdict.UNTESTED:
         count = f"{len(found.leading):,}" if len(found.leading) else "None"
         parts.append(f"{count} of them can be predicted better than by {baseline} alone.")
     if len(found.leading):

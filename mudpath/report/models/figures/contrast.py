@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from mudpath.errors import MudpathError
 from mudpath.models.contrast import Contrast
 from mudpath.report.figures import style
-from mudpath.report.figures.alterations import PREDICTOR, predictor_labels
+from mudpath.report.figures.alterations import predictor_labels
 from mudpath.report.figures.sheet import Sheet, mark, name_columns, name_rows, swatch, tiles
 from mudpath.report.figures.style import ROW, Look, styled
 from mudpath.report.figures.text import label
@@ -46,11 +46,13 @@ def _sides(result: Contrast) -> dict[str, str]:
 
 
 def _sources(result: Contrast, rows: pd.DataFrame) -> pd.DataFrame:
-    """Pathways x the predictors that contribute most, then the rest. Rows add up to `effect`."""
+    """Pathways x the drivers that contribute most, then the rest. Rows add up to `effect`."""
     terms = result.contributions[result.contributions["pathway"].isin(rows["pathway"])]
-    parts = terms.pivot(index="pathway", columns=PREDICTOR, values="contribution").fillna(0)
+    parts = terms.pivot_table(
+        "contribution", "pathway", ["driver", "alteration"], "sum", fill_value=0
+    )
     parts = parts.loc[rows["pathway"]].mul((rows["effect"] / rows["difference"]).to_numpy(), axis=0)
-    largest = parts.abs().max().nlargest(_SOURCES)
+    largest = parts.abs().max()[parts.columns.get_level_values("driver") != ""].nlargest(_SOURCES)
     main = parts[largest.index[largest >= _VISIBLE * largest.max()]]
     sources = main.set_axis(predictor_labels(main.columns), axis="columns")
     if main.shape[1] < parts.shape[1]:

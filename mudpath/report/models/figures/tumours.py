@@ -12,7 +12,7 @@ from mudpath.report.figures.heat_map import tumour_heat_map
 from mudpath.report.figures.sheet import Sheet, line, mark, name_rows
 from mudpath.report.figures.style import DASHED, SMALL, styled
 from mudpath.report.figures.text import label
-from mudpath.report.models.prediction_summaries import NO_CREDIT
+from mudpath.report.models.prediction_summaries import causes_of
 
 RESEARCH_USE = "For research use only"
 _FROM_TRAINING = "SD from the training mean"
@@ -52,9 +52,7 @@ def tumour_profile(result: Prediction, sample: str) -> Figure:
     reach = 1.05 * max(1, rows[["z", "z_lower", "z_upper"]].abs().max().max())
     axes.set(xlim=(-reach, reach), xlabel=f"Predicted activity, in {_FROM_TRAINING}")
     name_rows(axes, map(label, rows["name"]), rows=y - 0.2)
-    causes = [
-        label(text, 120) for text in rows["alterations"].where(rows["beyond_baseline"], NO_CREDIT)
-    ]
+    causes = [label(text, 120) for text in causes_of(rows)]
     name_rows(axes, causes, rows=y + 0.2, size=SMALL, color=style.MUTED)
     name_rows(axes, [f"{value:.2f}" for value in rows["r2_expected"]], right=True, size=6.5)
     sheet.write(width + 0.05, -0.03, "Expected R²", color=style.MUTED)
