@@ -109,7 +109,7 @@ def shuffled(cohort: Cohort) -> Row:
         "Tests": f"{len(p):,}",
         "p <= 0.05": f"{(p <= 0.05).mean():.1%}",
         "p <= 0.01": f"{(p <= 0.01).mean():.1%}",
-        "Shuffles with a driver": f"{sum(r.drivers['driver'].any() for r in results)} of {_SHUFFLES}",
+        "Shuffles with a driver": sum(r.drivers["driver"].any() for r in results),
         "p_gain <= 0.05": f"{(p_gain <= 0.05).mean():.1%}",
         "Shuffles with a q_gain <= 0.05": sum((r.models["q_gain"] <= 0.05).any() for r in results),
     }

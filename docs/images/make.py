@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import mudpath
-from mudpath.report import top_enriched, top_models
+from mudpath.report import top_enriched, top_models, tumour_profile
 from mudpath.report.figures.export import png
 
 DPI = 130
@@ -32,7 +32,7 @@ def main() -> None:
         "graph": groups.figures["graph PATHWAY_07"],
         "models": top_models(models, top=8),
         "model": models.figures["model PATHWAY_51"],
-        "tumour": predictions.figures["tumour T003"],
+        "tumour": tumour_profile(predictions, "T003"),
         "volcano": contrast.figures["volcano"],
     }
     for name, figure in figures.items():

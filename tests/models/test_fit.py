@@ -216,7 +216,7 @@ FROM_EXPRESSION = {"scores": None, "expression": SMALL.cnv, "pathways": {"P": SM
         ({"mutations": SMALL.mutations * 0, "cnv": None}, "Every predictor is constant"),
         ({"mutations": SMALL.mutations * 0 + 1, "cnv": SMALL.cnv * 0}, "predictor is constant"),
         ({"scores": SMALL.scores * 0}, "scores are constant"),
-        ({**FROM_EXPRESSION, "expression": SMALL.cnv * 0}, "same expression in all tumours"),
+        ({**FROM_EXPRESSION, "expression": SMALL.cnv * 0 + 5.5}, "same expression in all tumours"),
         ({**FROM_EXPRESSION, "pathways": {"P": ["AA", "BB", "CC"]}}, "(?s)AA.*CAV1|CAV1.*AA"),
         ({"cancer_genes": ["ABL1"]}, "None of the .*cancer genes .*ABL1.*BRAF"),
         ({"known_drivers": ["ABL1"]}, "None of the known drivers"),
