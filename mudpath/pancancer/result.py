@@ -10,6 +10,12 @@ from mudpath.errors import MudpathError
 from mudpath.pancancer import comparisons, drivers
 
 
+def job_name(cohort: str, collection: str, predictors: str | None, comparison: str | None) -> str:
+    """Also its folder."""
+    last = predictors or (f"compare-{comparison}" if comparison else "collaborate")
+    return f"{cohort}/{collection}/{last}"
+
+
 class Decided(TypedDict):
     candidate_rank: int
     jobs: dict[str, dict[str, Any]]
@@ -43,6 +49,9 @@ class PanCancer(Result):
     enrichment: pd.DataFrame
     groups: pd.DataFrame
     pairs: pd.DataFrame
+    comparison: pd.DataFrame
+    """With the `comparison`'s name, the `measure` that `effect` is, and its `reading` in words."""
+    group_effects: pd.DataFrame
     methods: dict[str, dict[str, Any]]
     """By job, its `sentences` and the `works` that they cite."""
     decided: Decided
@@ -67,10 +76,5 @@ class PanCancer(Result):
     @property
     def errors(self) -> dict[str, str]:
         """Of the jobs that failed, by name."""
-        return {
-            f"{job['cohort']}/{job['collection']}/{job['predictors'] or job['analysis']}": job[
-                "error"
-            ]
-            for job in self.jobs.to_dict("records")
-            if job["error"]
-        }
+        columns = ["error", *comparisons.KEYS, "comparison"]
+        return {job_name(*job): error for error, *job in self.jobs[columns].to_numpy() if error}

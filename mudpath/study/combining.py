@@ -23,6 +23,7 @@ from mudpath.wording import counted
 
 Parts = defaultdict[str, list[pd.DataFrame]]
 
+_JOB_KEYS = [*KEYS, "comparison"]
 _FLAGS = ["driver", "focal", "cancer_gene", "known_driver"]
 # What the comparisons read, for the tables that no job has added to.
 _LEAST_COLUMNS: dict[str, dict[str, type]] = {
@@ -60,8 +61,8 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
     rows: list[tuple[object, ...]] = []
     records, methods = {}, {}
     for entry in description["jobs"]:
-        job = Job(**{key: entry[key] for key in (*KEYS, "fingerprint")}, given={})
-        row = (job.cohort, job.collection, job.predictors or "", job.analysis)
+        job = Job(**{key: entry.get(key) for key in (*_JOB_KEYS, "fingerprint")}, given={})
+        row = (job.cohort, job.collection, job.predictors or "", job.comparison or "", job.analysis)
         if (place := folder.finished(job)) is None:
             rows.append((*row, "failed" if entry["error"] else "pending", None, "", entry["error"]))
             continue
@@ -70,13 +71,15 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
             methods[job.name] = written
         where = place.relative_to(folder.path).as_posix()
         rows.append((*row, "done", record["settled"]["tumours"], where, ""))
-        keys, tables = {key: entry[key] for key in KEYS if entry[key]}, tables_of(place)
+        keys, tables = {key: entry[key] for key in _JOB_KEYS if entry.get(key)}, tables_of(place)
         # Counts only: all jobs' rows together would run to millions.
         for kind, action, count in tables.pop("changes").itertuples(index=False):
             log.record(job.name, kind, [counted(count, "row")], action, f"see {where}/inputs.tsv")
         for name, table in tables.items():
             parts[name].append(table.assign(**keys)[[*keys, *table]])
-    jobs = pd.DataFrame(rows, columns=[*KEYS, "analysis", "status", "tumours", "folder", "error"])
+    jobs = pd.DataFrame(
+        rows, columns=[*_JOB_KEYS, "analysis", "status", "tumours", "folder", "error"]
+    )
     jobs = jobs.astype({"tumours": "Int64"})
     decided = Decided(
         candidate_rank=description["candidate_rank"],
@@ -89,6 +92,8 @@ def combine(folder: StudyFolder, description: dict[str, Any], log: InputLog) -> 
         **_fit_tables(parts, jobs, description["candidate_rank"]),
         **altered,
         recurrence=recurrence(altered["genes"]),
+        comparison=_stacked(parts, "comparison", [*KEYS[:2], "comparison"]),
+        group_effects=_stacked(parts, "group_effects", [*KEYS[:2], "comparison"]),
         methods=methods,
         decided=decided,
         run=_record(description, decided, records),

@@ -11,25 +11,26 @@ from typing import Any
 
 from mudpath.data.log import sha256
 from mudpath.errors import MudpathError
+from mudpath.io.panels import files_beside
 from mudpath.io.portal import companions
 from mudpath.options.collaboration import CollaborateOptions
+from mudpath.options.comparison import CompareOptions
 from mudpath.options.declaration import Input, Option, options_of
 from mudpath.options.drivers import BUILT_IN_PATHWAYS
 from mudpath.options.models import FitOptions
+from mudpath.pancancer.result import job_name
 from mudpath.version import __version__
 
-FIT, COLLABORATE = "fit", "collaborate"
-
-
-_OPTIONS = {FIT: FitOptions, COLLABORATE: CollaborateOptions}
+FIT, COLLABORATE, COMPARE = "fit", "collaborate", "compare"
+OPTIONS = {FIT: FitOptions, COLLABORATE: CollaborateOptions, COMPARE: CompareOptions}
 
 
 @cache
 def parameters(analysis: str) -> dict[str, Option]:
-    """The options of `fit` or `collaborate` that can change a result."""
+    """The options of an analysis that can change a result."""
     return {
         name: option
-        for name, option in options_of(_OPTIONS[analysis]).items()
+        for name, option in options_of(OPTIONS[analysis]).items()
         if isinstance(option.about, Input) or option.about.changes_result
     }
 
@@ -39,18 +40,20 @@ class Job:
     cohort: str
     collection: str
     predictors: str | None
-    """None for a collaboration job."""
+    """The name of a fit's set; None for other jobs."""
     given: dict[str, Any]
     """The keywords that differ from their defaults. An input is a string, or a list of them."""
     fingerprint: str = ""
+    comparison: str | None = None
+    """The name of a comparison; None for other jobs."""
 
     @property
     def analysis(self) -> str:
-        return COLLABORATE if self.predictors is None else FIT
+        return FIT if self.predictors else COMPARE if self.comparison else COLLABORATE
 
     @property
     def name(self) -> str:
-        return f"{self.cohort}/{self.collection}/{self.predictors or COLLABORATE}"
+        return job_name(self.cohort, self.collection, self.predictors, self.comparison)
 
     def inputs(self) -> Iterator[str]:
         for value in self._files.values():
@@ -76,6 +79,8 @@ class Job:
 def fingerprint(job: Job) -> str:
     """Of the version, the options, and the inputs' names and contents, wherever they lie."""
     facts = [__version__, job.analysis, job.with_inputs(_contents)]
+    if (panels := Path(job.given.get("panels", ""))).is_file():
+        facts += [_contents(str(path)) for path in files_beside(panels)]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 

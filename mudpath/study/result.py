@@ -12,7 +12,7 @@ from mudpath.report.content import Page
 from mudpath.report.study.summary import failure_lines, study_summary
 from mudpath.report.summary import Summary
 from mudpath.study.folder import DESCRIPTION, json_writer
-from mudpath.study.jobs import COLLABORATE, FIT
+from mudpath.study.jobs import COLLABORATE, COMPARE, FIT
 
 TABLES_OF_JOBS = {
     FIT: ("models", "coefficients", "drivers", "effects", "nulls", "known_drivers"),
@@ -25,6 +25,7 @@ TABLES_OF_JOBS = {
         "groups",
         "pairs",
     ),
+    COMPARE: ("comparison", "group_effects"),
 }
 _ACROSS_JOBS = {FIT: ("predictability", "correlations", "candidates"), COLLABORATE: ("recurrence",)}
 _ALL_TABLES = ("jobs", "inputs", *chain(*TABLES_OF_JOBS.values(), *_ACROSS_JOBS.values()))
@@ -43,7 +44,7 @@ class StudyResult(Presented, PanCancer):
         tables: dict[str, Writer] = {
             f"{name}.tsv": partial(write_table, getattr(self, name))
             for analysis in sorted(done)
-            for name in (*TABLES_OF_JOBS[analysis], *_ACROSS_JOBS[analysis])
+            for name in (*TABLES_OF_JOBS[analysis], *_ACROSS_JOBS.get(analysis, ()))
         }
         return tables | {DESCRIPTION: json_writer(self.description)} | super().files()
 

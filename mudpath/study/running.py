@@ -154,7 +154,7 @@ def _require_sound_design(jobs: list[Job], failed: dict[str, Outcome]) -> None:
     sharing = defaultdict(list)
     for job in jobs:
         sharing["collection", job.collection].append(job)
-        sharing["predictors", job.predictors or ""].append(job)
+        sharing["kind", job.name.rpartition("/")[2]].append(job)
     wide = [group for group in sharing.values() if len({job.cohort for job in group}) > 1]
     if any(all(job.name in failed for job in group) for group in (jobs, *wide)):
         raise _not_started(_failure_lines(failed))
@@ -179,6 +179,7 @@ def _entry(job: Job, failure: Outcome | None) -> dict[str, Any]:
         "cohort": job.cohort,
         "collection": job.collection,
         "predictors": job.predictors,
+        **({"comparison": job.comparison} if job.comparison else {}),
         "fingerprint": job.fingerprint,
         "error": failure.error if failure else "",
         **({"traceback": failure.traceback} if failure and failure.traceback else {}),

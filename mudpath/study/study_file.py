@@ -1,4 +1,4 @@
-"""A study file becomes jobs. Its settings are the keywords of `fit` and `collaborate`."""
+"""A study file becomes jobs. Its settings are the options of `fit`, `collaborate` and `compare`."""
 
 import os
 import re
@@ -12,11 +12,11 @@ from typing import Any
 from mudpath.errors import MudpathError
 from mudpath.io.fetching import is_name
 from mudpath.options.drivers import BUILT_IN_PATHWAYS
-from mudpath.study.jobs import COLLABORATE, FIT, Job, parameters
+from mudpath.study.jobs import COLLABORATE, COMPARE, FIT, OPTIONS, Job, parameters
 
 CANDIDATE_RANK = 20
 
-_TABLES = ("options", "collections", "predictors", "cohorts", FIT, COLLABORATE)
+_TABLES = ("options", "collections", "predictors", "cohorts", *OPTIONS)
 _SET_ELSEWHERE = {
     "pathways": "in [collections]",
     "scores": "by expression and [collections]",
@@ -25,6 +25,13 @@ _SET_ELSEWHERE = {
     "backend": "on the command line",
     "threads": "on the command line",
 }
+_NEEDS: dict[str, list[tuple[str, ...]]] = {
+    FIT: [("mutations", "cnv", "fusions", "features"), ("expression",)],
+    COLLABORATE: [("mutations",)],
+    COMPARE: [("clinical",), ("expression", "mutations")],
+}
+"""A job needs one input of each tuple."""
+_NAMED = "named comparisons"
 _CLINICAL_COLUMNS = ("covariates", "strata", "by", "survival")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 # Names become folders, on any system.
@@ -39,7 +46,7 @@ class StudyFile:
     def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None) -> None:
         self._path, self._overrides = path, dict(overrides or {})
         self._tables = self._read()
-        self._analyses = [COLLABORATE] * (COLLABORATE in self._tables)
+        self._analyses = [name for name in (COLLABORATE, COMPARE) if name in self._tables]
         if self._tables.keys() & {FIT, "predictors"} or not self._analyses:
             self._analyses.insert(0, FIT)
         if FIT not in self._analyses:
@@ -55,7 +62,7 @@ class StudyFile:
             raise self._error("[options] candidate_rank must be a whole number, at least 1")
         common = self._settings("options", options, self._analyses)
         self._shared = {
-            analysis: common | self._settings(analysis, self._tables.get(analysis, {}), [analysis])
+            analysis: common | self._of_analysis(analysis, analysis, self._tables.get(analysis, {}))
             for analysis in self._analyses
         }
         self.jobs = [job for item in self._named("cohorts").items() for job in self._cohort(*item)]
@@ -90,6 +97,9 @@ class StudyFile:
         table = self._table(where, self._tables.get(where, {}))
         if not table:
             raise self._error(f"[{where}] is missing or empty")
+        return self._folders(where, table)
+
+    def _folders(self, where: str, table: Settings) -> Settings:
         spellings = Counter(name.casefold() for name in table)
         for name in table:
             if not _NAME.fullmatch(name) or spellings[name.casefold()] > 1:
@@ -102,8 +112,9 @@ class StudyFile:
     def _predictor_sets(self) -> dict[str, Settings]:
         """Models on all genes mark those of the list named `cancer`, or else of the first list."""
         table = self._named("predictors") if "predictors" in self._tables else {"all": True}
-        if COLLABORATE in map(str.casefold, table):
-            raise self._error(f"[predictors] cannot use the name {COLLABORATE!r}")
+        for name in table:
+            if name.casefold() == COLLABORATE or name.casefold().startswith(f"{COMPARE}-"):
+                raise self._error(f"[predictors] cannot use the name {name!r}")
         lists = {
             name: self._input(f"[predictors] {name}", value)
             for name, value in table.items()
@@ -130,6 +141,19 @@ class StudyFile:
             key: self._value(f"[{where}] {key}", key, value, analyses)
             for key, value in given.items()
         }
+
+    def _of_analysis(self, analysis: str, where: str, table: Any) -> Settings:
+        """Those of a comparison are under _NAMED, by its name; False switches it off."""
+        table = self._table(where, table)
+        if analysis != COMPARE:
+            return self._settings(where, table, [analysis])
+        known = self._tables[COMPARE]
+        names = [name for name, own in table.items() if dict in (type(own), type(known.get(name)))]
+        named = {
+            name: own and self._settings(f"{where}.{name}", own, [analysis])
+            for name, own in self._folders(where, {n: table.pop(n) for n in names}).items()
+        }
+        return self._settings(where, table, [analysis]) | {_NAMED: named}
 
     def _value(self, where: str, key: str, value: Any, analyses: list[str]) -> Any:
         if key == "collections":
@@ -166,24 +190,38 @@ class StudyFile:
         for analysis, own in apart.items():
             if own is False:
                 continue
-            own = self._settings(f"{where}.{analysis}", {} if own is True else own, [analysis])
-            settings = self._shared[analysis] | common | own | self._overrides
-            # A table that serves all cohorts must be cut to this one's drivers.
-            if self._shared[analysis].get("known_drivers") and "known_drivers" not in common | own:
-                settings.setdefault("cancer_type", name)
-            if source:
-                parts = {part: part for part in ("expression", "mutations", "cnv")}
-                parts |= {"subtypes": "clinical"} if settings.get("subtype_column") else {}
-                if any(map(settings.get, _CLINICAL_COLUMNS)):
-                    parts["clinical"] = "clinical"
-                settings = {key: f"{source}/{part}" for key, part in parts.items()} | settings
-            yield from self._jobs(name, analysis, settings)
+            own = self._of_analysis(analysis, f"{where}.{analysis}", {} if own is True else own)
+            shared = self._shared[analysis]
+            for comparison, (general, particular) in self._variants(analysis, own).items():
+                settings = shared | general | common | own | particular | self._overrides
+                # A table that serves all cohorts must be cut to this one's drivers.
+                if shared.get("known_drivers") and "known_drivers" not in common | own:
+                    settings.setdefault("cancer_type", name)
+                if source:
+                    settings = _parts_of(source, settings) | settings
+                yield from self._jobs(name, analysis, comparison, settings)
 
-    def _jobs(self, cohort: str, analysis: str, settings: Settings) -> Iterator[Job]:
-        for key in ("mutations", "expression") if analysis == FIT else ("mutations",):
-            if not settings.get(key):
+    def _variants(self, analysis: str, own: Settings) -> dict[Any, tuple[Settings, Settings]]:
+        """Each of a cohort's comparisons, with its settings for all cohorts and for this one."""
+        if analysis != COMPARE:
+            return {None: ({}, {})}
+        general, particular = self._shared[COMPARE][_NAMED], own[_NAMED]
+        asked = self._folders(COMPARE, general | particular)
+        if not asked and {"by", "survival"} & (self._shared[COMPARE] | own).keys():
+            raise self._error("a comparison needs a name, as in [compare.survival]")
+        return {
+            name: (general.get(name) or {}, particular.get(name) or {})
+            for name, settings in asked.items()
+            if settings is not False
+        }
+
+    def _jobs(
+        self, cohort: str, analysis: str, comparison: str | None, settings: Settings
+    ) -> Iterator[Job]:
+        for keys in _NEEDS[analysis]:
+            if not any(map(settings.get, keys)):
                 raise self._error(
-                    f"[cohorts.{cohort}] needs {key}, or `{analysis} = false` to leave that out"
+                    f"[cohorts.{cohort}] needs {keys[0]}, or `{analysis} = false` to leave that out"
                 )
         known = parameters(analysis)
         variants = self._predictors.items() if analysis == FIT else [(None, {})]
@@ -195,13 +233,22 @@ class StudyFile:
                     for key, value in chosen.items()
                     if key in known and value is not None and value != known[key].default
                 }
-                yield Job(cohort, collection, predictors, given)
+                yield Job(cohort, collection, predictors, given, comparison=comparison)
+
+
+def _parts_of(source: str, settings: Settings) -> Settings:
+    parts = {part: part for part in ("expression", "mutations", "cnv")}
+    if settings.get("subtype_column"):
+        parts["subtypes"] = "clinical"
+    if any(map(settings.get, _CLINICAL_COLUMNS)):
+        parts["clinical"] = "clinical"
+    return {key: f"{source}/{part}" for key, part in parts.items()}
 
 
 def _misplaced(key: str, allowed: Iterable[str]) -> str:
     if key in _SET_ELSEWHERE:
         return f"is set {_SET_ELSEWHERE[key]}"
-    for analysis in (FIT, COLLABORATE):
+    for analysis in OPTIONS:
         if key == analysis or key in parameters(analysis):
             return f"is for {analysis} jobs, which a [{analysis}] table asks for and sets"
     close = get_close_matches(key, sorted(allowed), n=1)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mudpath.api.collaboration import collaborate, read_inputs
+from mudpath.api.comparison import compare
 from mudpath.api.fit import CohortFits
 from mudpath.api.result import Presented
 from mudpath.backends.interface import Backend
@@ -16,13 +17,16 @@ from mudpath.collaboration.analysis import prepare
 from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.collaboration import CollaborateOptions
+from mudpath.options.comparison import CompareOptions
 from mudpath.options.models import FitOptions
 from mudpath.progress import Progress
 from mudpath.report.collaboration.methods import collaboration_methods
+from mudpath.report.comparison import wording
+from mudpath.report.comparison.methods import comparison_methods
 from mudpath.report.methods import Methods
 from mudpath.report.models.methods import fit_methods
 from mudpath.study.folder import StudyFolder
-from mudpath.study.jobs import COLLABORATE, FIT, Job, require_unchanged
+from mudpath.study.jobs import COLLABORATE, COMPARE, FIT, Job, require_unchanged
 from mudpath.study.result import TABLES_OF_JOBS
 
 Tables = dict[str, pd.DataFrame]
@@ -44,7 +48,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """One collaboration job, or the fits of one cohort, which share much of their work."""
+    """One job, or all the fits of one cohort, which share much of their work."""
 
     jobs: tuple[Job, ...]
     folder: StudyFolder
@@ -57,7 +61,7 @@ class Task:
             progress(f"{job.name}: {step}", done, total)
 
         machine = {"backend": self.backend, "threads": self.threads, "progress": report}
-        work = _Fits(machine) if self.jobs[0].analysis == FIT else _Collaboration(machine)
+        work = _WORK[self.jobs[0].analysis](machine)
         sets = [job.predictors for job in self.jobs]
         for job in sorted(self.jobs, key=lambda job: sets.index(job.predictors)):
             start = time.perf_counter()
@@ -113,6 +117,34 @@ class _Fits:
         options = FitOptions(**job.given, **self._machine)
         self._shared = self._shared or CohortFits(options)
         return self._shared, options
+
+
+class _Comparison:
+    def __init__(self, machine: dict[str, Any]) -> None:
+        self._machine = machine
+
+    def check(self, job: Job) -> None:
+        """Whether the question can be asked shows only in the models, which are quick."""
+        CompareOptions(**job.given)
+        quick: dict[str, Any] = job.given | {"permutations": 1}
+        compare(**quick, **self._machine)
+
+    def run(self, job: Job) -> tuple[Presented, Tables, Methods]:
+        result = compare(**job.given, **self._machine)
+        rows = list[Any](result.comparison.itertuples())
+        worded = result.comparison.assign(
+            measure=[wording.effect_name(result, row.kind) for row in rows],
+            reading=[wording.reading(result, row) for row in rows],
+        )
+        tables = _combined(COMPARE, result) | {"comparison": worded}
+        return result, tables, comparison_methods(result)
+
+
+_WORK: dict[str, type[_Fits | _Collaboration | _Comparison]] = {
+    FIT: _Fits,
+    COLLABORATE: _Collaboration,
+    COMPARE: _Comparison,
+}
 
 
 def _combined(analysis: str, result: Presented) -> Tables:

@@ -2,18 +2,27 @@
 
 from functools import partial
 
+from mudpath.comparison.features import GENE
 from mudpath.pancancer.result import PanCancer
 from mudpath.report.collaboration import glossary as collaboration
+from mudpath.report.comparison import glossary as comparison
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.models import glossary as models
 from mudpath.report.models.names import in_words
 from mudpath.report.study import figures
+from mudpath.report.study.figures.clinical import comparable_kinds
 from mudpath.report.study.figures.drivers import MOST_GROUPS
 from mudpath.report.study.methods import study_methods
 from mudpath.report.study.summary import study_summary
+from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted, examples
 
 _MOST_HEAT_MAPS = 12
+_MEANINGS = {
+    "effect": "A comparison's is named under measure; a driver's is in SD of activity",
+    "least_q": "The smallest of its q-values, each from within one cohort",
+    "n_cohorts": "The cohorts in which it passed its test",
+}
 
 
 def study_page(result: PanCancer) -> Page:
@@ -23,22 +32,28 @@ def study_page(result: PanCancer) -> Page:
         sections += [_selection(result), _genes(result)]
     if len(result.models):
         sections += [_pathways(result), _agreement(result), _drivers(result)]
+    if len(result.comparison):
+        sections.append(_comparisons(result))
     if len(result.enrichment):
         sections.append(_groups(result))
     text = "Each job's own tables are in its folder."
     sections.append(Section("Jobs", text, tables=[Table("Jobs", result.jobs, "jobs.tsv")]))
     for table in filter(len, (result.models, result.enrichment)):
         names |= dict(zip(table["pathway"].tolist(), table["name"].tolist(), strict=True))
+    if len(result.comparison):
+        pathways = result.comparison[result.comparison["kind"] != GENE]
+        names |= dict(zip(pathways["feature"], pathways["name"], strict=True))
     unfinished = int((result.jobs["status"] != "done").sum())
     notice = f"{unfinished:,} of {counted(len(result.jobs), 'job')} did not finish."
     return Page(
         "Study",
         " ".join(filter(None, [_driver_headline(result), _fit_headline(result)]))
+        or _comparison_headline(result)
         or _headline_without_tests(result),
         study_summary(result),
         sections,
         partial(study_methods, result),
-        collaboration.MEANINGS | models.MEANINGS,
+        comparison.MEANINGS | collaboration.MEANINGS | models.MEANINGS | _MEANINGS,
         names,
         notice=f"{notice} The report has only finished jobs." * bool(unfinished),
     )
@@ -77,6 +92,15 @@ def _fit_headline(result: PanCancer) -> str:
         where = where if fits["cohort"].nunique() > 1 else best
         return f"Alterations predict pathway activity beyond chance in {where}."
     return ""
+
+
+def _comparison_headline(result: PanCancer) -> str:
+    sentences = []
+    for name, rows in result.comparison.groupby("comparison", sort=False):
+        found = rows.loc[rows["q"] <= SIGNIFICANT, "cohort"].nunique() or "none"
+        cohorts = counted(rows["cohort"].nunique(), "cohort")
+        sentences.append(f"The comparison {name} finds pathways or genes in {found} of {cohorts}.")
+    return " ".join(sentences)
 
 
 def _headline_without_tests(result: PanCancer) -> str:
@@ -186,6 +210,30 @@ def _drivers(result: PanCancer) -> Section:
     plot = Plot("candidates", partial(figures.novel_candidates, result), caption)
     candidates = Table("Novel driver candidates", result.candidates, "candidates.tsv")
     return Section("Drivers of activity", "", [plot], [candidates, drivers, effects])
+
+
+def _comparisons(result: PanCancer) -> Section:
+    caption = (
+        "The features that pass in the most cohorts. Coloured cells pass there, and the figures "
+        "are effects; white cells were not tested. Each q is from within one cohort."
+    )
+    table = result.comparison
+    plots = [
+        Plot(
+            f"comparison {name} {collection}",
+            partial(figures.comparison_map, result, str(name), str(collection)),
+            caption,
+            f"{name}, {collection}",
+        )
+        for (name, collection), rows in table.groupby(["comparison", "collection"], sort=False)
+        if comparable_kinds(rows)
+    ]
+    first = ["cohort", "collection", "comparison", "feature", "kind", "reading", "measure"]
+    shown = table.sort_values("p", kind="stable")[
+        [*first, "effect", "lower", "upper", "n", "p", "q"]
+    ]
+    tables = [Table("Every comparison", shown, "comparison.tsv")]
+    return Section("Comparisons", "", plots[:_MOST_HEAT_MAPS], tables)
 
 
 def _groups(result: PanCancer) -> Section:

@@ -1,10 +1,12 @@
 """What a study found, in plain words."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
+from mudpath.comparison.features import ACTIVITY, GENE, PATHWAY
 from mudpath.models.drivers import DRIVER_Q, in_turns
 from mudpath.pancancer.comparisons import KEYS
 from mudpath.pancancer.drivers import GROUP, driver_genes, group_names, group_sizes
@@ -15,7 +17,7 @@ from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.wording import counted, examples, percent
 
-_GENES_NAMED, _PATHWAYS_NAMED, _PAIRS_NAMED = 8, 4, 2
+_GENES_NAMED, _PATHWAYS_NAMED, _PAIRS_NAMED, _EACH_KIND = 8, 4, 2, 2
 
 
 def study_summary(result: PanCancer) -> Summary:
@@ -26,6 +28,7 @@ def study_summary(result: PanCancer) -> Summary:
         Card("Under selection:", _selection(result)),
         Card("Pathway activity:", _fits(result)),
         Card("Across the fits:", _across_fits(result)),
+        *_comparisons(result),
         Card("MUDPAC, the published method:", _groups(result)),
         *(Card(title, [error]) for error, title in _failures(result.errors).items()),
     ]
@@ -134,6 +137,32 @@ def _across_fits(result: PanCancer) -> list[str]:
     for cohort, rows in result.candidates.dropna(subset="worst_q").groupby("cohort", sort=False):
         lines.append(f"Novel candidates in {cohort}: {examples(driver_names(rows), 3)}")
     return lines
+
+
+def _comparisons(result: PanCancer) -> Iterator[Card]:
+    table = result.comparison
+    for name, rows in table.groupby("comparison", sort=False):
+        lines = []
+        for (cohort, collection), tested in rows.groupby(KEYS[:2], sort=False):
+            where = f"{cohort}, {collection}" if rows["collection"].nunique() > 1 else cohort
+            passed = tested[tested["q"] <= SIGNIFICANT]
+            leading = passed[passed["like"] == ""].groupby("kind", sort=False).head(_EACH_KIND)
+            count = f"{len(passed):,}" if len(passed) else "none"
+            lines.append(
+                Line(
+                    f"{where}: {count} of {counted(len(tested), 'feature')} at q <= {SIGNIFICANT}.",
+                    joined(list(map(_related, leading.to_dict("records"))), "; "),
+                )
+            )
+        yield Card(f"Comparison {name}:", lines)
+
+
+def _related(row: Mapping[Any, Any]) -> Text:
+    link = Link("gene" if row["kind"] == GENE else "pathway", row["feature"], row["name"])
+    what = " activity" if row["kind"] == ACTIVITY else " altered"
+    if row["kind"] == PATHWAY:
+        what += f" ({examples(row['genes'].split(','), 3)})"
+    return [link, f"{what}: {row['reading']}"]
 
 
 def _groups(result: PanCancer) -> list[str]:
