@@ -92,6 +92,16 @@ def _neutral(seed: int, change: Change | None = None, **size: int) -> Iterator[O
         )
 
 
+def _sequential(seed: int) -> Iterator[Outcome]:
+    """By default each pathway's permutations stop once its p is settled."""
+    cohort = mudpath.simulate(**_SIZE, neutral=True, seed=seed)
+    inputs = {"lengths": cohort.lengths, "network": cohort.network, "seed": seed, "threads": 1}
+    table = mudpath.enrich(cohort.mutations, cohort.gene_sets, **inputs).enrichment
+    yield null_p("enrichment p", table["p"])
+    yield null_p("p_without_top_gene", table["p_without_top_gene"])
+    yield false_finding("any enrichment q <= 0.05", (table["q"] <= 0.05).any(), 0.05)
+
+
 def _planted(seed: int, **size: int) -> Iterator[Outcome]:
     """The two subtypes' groups exclude each other when the subtypes are analysed as one."""
     cohort = mudpath.simulate(**_SIZE | size, seed=seed)
@@ -121,6 +131,9 @@ def _planted(seed: int, **size: int) -> Iterator[Outcome]:
 SCENARIOS: dict[str, Callable[[int], Iterator[Outcome]]] = {
     "plain": _neutral,
     "30 tumours, sparse": partial(_neutral, tumours=30, burden=6),
+    "1,100 tumours": partial(_neutral, tumours=1100, burden=3),
+    "few pathways": partial(_neutral, pathways=6, burden=40),
+    "default permutations": _sequential,
     "hypermutators": partial(_neutral, change=_hypermutators),
     "overlapping pathways": partial(_neutral, genes=400, burden=8),
     "dominant gene": partial(_neutral, change=_dominant_gene),

@@ -11,6 +11,7 @@ from mudpath.collaboration.arrays import Collection, Subtype
 from mudpath.collaboration.driver_group import driver_group
 from mudpath.collaboration.driver_tables import alteration_table, of_subtype, with_selection
 from mudpath.collaboration.enrichment import StatusShuffle, can_shuffle, enrichment_table
+from mudpath.collaboration.fixed_margin_null import entries_swapped
 from mudpath.collaboration.groups import GroupSearch
 from mudpath.collaboration.results import Collaboration, Decided, Enrichment
 from mudpath.collaboration.scores import GeneScores
@@ -167,7 +168,8 @@ def _groups(
     machine: Machine,
 ) -> Tables:
     permutations = prepared.decided["group_permutations"]
-    drawing = permutations * swap_seconds(sum(one.mutated.nnz for one in prepared.subtypes))
+    sets = prepared.collection.membership[candidates]
+    entries = sum(entries_swapped(one, sets) for one in prepared.subtypes)
     search = GroupSearch(
         subtype,
         prepared.collection,
@@ -176,7 +178,7 @@ def _groups(
         max_p=options.max_p,
         permutations=permutations,
         seed=options.seed,
-        backend=machine.backend_for(drawing),
+        backend=machine.backend_for(permutations * swap_seconds(entries)),
         progress=machine.progress,
     )
     published = search.groups(options.unconstrained)

@@ -19,6 +19,7 @@ _SWAPS_PER_ROUND = 64
 # gene then keeps its count in each block, which costs a test one part in _BLOCK of its information.
 _LARGEST_WHOLE, _BLOCK = 1024, 128
 _MOST_AT_ONCE = 16384
+_OUTSIDE_PER_INSIDE, _OUTSIDE_PER_TUMOUR = 4, 20
 
 
 def mutation_matrix(mutated: csr_array, sets: csr_array) -> MutationMatrix:
@@ -35,6 +36,24 @@ def mutation_matrix(mutated: csr_array, sets: csr_array) -> MutationMatrix:
 
 def rounds_to_mix(matrix: MutationMatrix) -> int:
     return -(-_SWAPS_PER_ENTRY * len(matrix.gene) // _SWAPS_PER_ROUND)
+
+
+def entries_swapped(cohort: Subtype, sets: csr_array) -> int:
+    entries = np.diff(cohort.mutated.indptr)
+    inside = entries[np.unique(sets.indices)].sum()
+    outside = max(_OUTSIDE_PER_INSIDE * inside, _OUTSIDE_PER_TUMOUR * cohort.tumours)
+    return int(min(inside + outside, entries.sum()))
+
+
+def swapped_genes(cohort: Subtype, sets: csr_array, random: np.random.Generator) -> np.ndarray:
+    """The sets' genes, and enough of the others, at random, to show each tumour's burden.
+
+    Swaps between two genes outside the sets change no coverage, and would be nearly all of them.
+    """
+    is_outside = np.bincount(sets.indices, minlength=cohort.universe) == 0
+    order = np.lexsort((random.random(cohort.universe), is_outside))
+    running = np.cumsum(np.diff(cohort.mutated.indptr)[order])
+    return np.sort(order[running <= entries_swapped(cohort, sets)])
 
 
 def tumour_blocks(strata: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
@@ -67,7 +86,8 @@ class FixedMarginNull(CoverageNull):
         strata: np.ndarray | None = None,
     ) -> None:
         strata = np.zeros(cohort.tumours) if strata is None else strata
-        by_tumour, observed = cohort.mutated.tocsc(), []
+        genes = swapped_genes(cohort, sets, generator(seed, "swapped genes", cohort.name))
+        by_tumour, sets, observed = cohort.mutated[genes].tocsc(), sets[:, genes], []
         self._hubs: list[tuple[MutationMatrix, int, int]] = []
         for number, block in enumerate(
             tumour_blocks(strata, generator(seed, "blocks", cohort.name))
