@@ -23,6 +23,8 @@ PATIENCE = 5
 """A path stops once its held-out sum of squares is this many lambdas past its least..."""
 RISE = 15
 """...and above it by this many times the mean square there: a test that sharpens with n."""
+_LEAST_START = 1e-6
+"""Of a grid. Where covariates explain a response entirely, a lower one would fit rounding."""
 
 
 def check_solver(solver: str) -> None:
@@ -36,10 +38,11 @@ def check_solver(solver: str) -> None:
 def core_seconds(tumours: int, predictors: int, responses: int, folds: int) -> float:
     """Roughly what cross-validation takes one CPU core, for choosing a backend.
 
-    `folds` counts those of all repeats. The rates are LUAD's, and a simulated cohort's of 4,270.
+    `folds` counts those of all repeats. The rates are LUAD's, and those of simulated cohorts of
+    up to 10,000 tumours.
     """
     on_gram = fits_gram(folds + 1, predictors)
-    a_path = 7e-7 * tumours if on_gram else 1e-7 * predictors * (tumours / 400) ** 0.5
+    a_path = 7e-7 * tumours if on_gram else 1e-7 * predictors * (tumours / 400) ** 0.8
     return responses * (folds + 1) * a_path
 
 
@@ -170,7 +173,7 @@ class CrossValidatedLasso:
         for columns, block in self._matrix.blocks():
             block *= scales[columns]
             largest = xp.maximum(largest, abs(block @ left.T).max(axis=0))
-        return np.outer(self._backend.to_host(largest), self._grid)
+        return np.outer(np.maximum(self._backend.to_host(largest), _LEAST_START), self._grid)
 
     def _in_folds(
         self, standard: np.ndarray, lambdas: np.ndarray, task: str, progress: Progress

@@ -92,3 +92,11 @@ def test_least_squares_equals_a_refit_in_every_fold(count):
     errors = np.square(expected - responses).mean(axis=(0, 1))
     np.testing.assert_allclose(found.r2_pred(responses), 1 - errors / responses.var(axis=0))
     assert found.r2_pred(np.full((41, 1), 0.1)) == 0
+
+
+def test_covariates_that_outnumber_the_tumours_leave_nothing_to_select(either_design):
+    predictors, responses, folds = cohort(4, 20, 30)
+    covariates = np.random.default_rng(4).normal(size=(20, 25))
+    fits = CrossValidatedLasso(predictors, folds, CPU, covariates=covariates).fit(responses)
+    assert fits.coefficients.nnz == 0
+    np.testing.assert_allclose(fits.r2_pred, fits.r2_covariates)
