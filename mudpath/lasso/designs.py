@@ -75,21 +75,33 @@ class Gram(_Design):
             held_columns=zeros((count, width, self.held_rows.shape[1])),
             held_rows=xp.asarray(self.held_rows),
         )
-        for index, rows in enumerate(sets.members):
+
+        def correlate(index: int) -> None:
+            rows = sets.members[index]
             means, scales = xp.asarray(sets.means[index, :, None]), self._scales[index, :, None]
-            standard = (columns - means) * scales
-            training = standard[:, xp.asarray(np.flatnonzero(rows))] / np.sqrt(rows.sum())
+            held = columns[:, xp.asarray(np.flatnonzero(~rows))]
+            self._arrays.held_columns[index, :, : held.shape[1]] = (held - means) * scales
+            training = columns - means
+            training *= scales
+            training *= xp.sqrt(self._weights[index, : len(rows)])
             gram = xp.matmul(training, training.T, out=self._arrays.exact[index])
-            self._arrays.coarse[index, :, :width] = xp.rint(gram / QUANTUM)
-            held = np.flatnonzero(~rows)
-            self._arrays.held_columns[index, :, : len(held)] = standard[:, xp.asarray(held)]
+            step = max(1, self.backend.batch_bytes // (8 * width))
+            for start in range(0, width, step):
+                some = slice(start, start + step)
+                self._arrays.coarse[index, some, :width] = xp.rint(gram[some] / QUANTUM)
+
+        list(self.backend.map(correlate, range(count)))
 
     def stepper(self, paths: PathStates, sets: np.ndarray) -> Callable[[np.ndarray], None]:
         gradients = self.backend.aligned_zeros((len(paths.sets), len(self._columns)))
-        for index, own in by_set(paths, sets):
+
+        def start(of_set: tuple[int, slice]) -> None:
+            index, own = of_set
             weighted = paths.responses[own] * self._weights[index]
             self.backend.xp.matmul(weighted, self._columns.T, out=gradients[own])
             gradients[own, : self.width] *= self._scales[index]
+
+        list(self.backend.map(start, by_set(paths, sets)))
         return partial(self.backend.follow_gram_paths, self._arrays, paths, gradients)
 
 
