@@ -11,25 +11,34 @@ DPI = 130
 
 def main() -> None:
     cohort = mudpath.simulate()
-    shared = {"mutations": cohort.mutations, "samples": cohort.subtypes}
+    shared = {"mutations": cohort.mutations, "cnv": cohort.copy_number, "samples": cohort.subtypes}
     groups = mudpath.collaborate(
         pathways=cohort.gene_sets,
         subtypes=cohort.subtypes,
         lengths=cohort.lengths,
         network=cohort.network,
+        driver_genes=cohort.driver_genes,
         **shared,
     )
-    shared["cnv"] = cohort.copy_number
     models = mudpath.fit(
         cohort.expression, pathways=cohort.gene_sets, cancer_genes=cohort.cancer_genes, **shared
     )
     predictions = mudpath.predict(models, **shared)
     contrast = mudpath.contrast(models, subtypes=cohort.subtypes, between=["A", "B"], **shared)
+    survival = mudpath.compare(
+        pathways=cohort.gene_sets,
+        lengths=cohort.lengths,
+        driver_genes=cohort.driver_genes,
+        clinical=cohort.clinical,
+        survival=("survival", "status"),
+        covariates=["age", "subtype"],
+        **shared,
+    )
     figures = {
+        "oncoplot": groups.figures["drivers A"],
+        "survival": survival.figures["survival gene"],
         "steps": groups.figures["steps"],
-        "oncoplot": groups.figures["oncoplot A"],
         "enrichment": top_enriched(groups, top=6),
-        "graph": groups.figures["graph PATHWAY_07"],
         "models": top_models(models, top=8),
         "model": models.figures["model PATHWAY_51"],
         "tumour": tumour_profile(predictions, "T003"),

@@ -1,7 +1,6 @@
 """Where things go: a graph's nodes in the plane, and a heat map's rows in order. No randomness."""
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse.csgraph import shortest_path
 
 _ROUNDS = 200
@@ -66,4 +65,6 @@ def clustered(values: np.ndarray) -> np.ndarray:
     if values.shape[1] == 1 or len(values) > _MOST_CLUSTERED:
         centred = values - values.mean(axis=0)
         return np.argsort(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1])
+    from scipy.cluster.hierarchy import leaves_list, linkage  # Slow to import, and seldom needed.
+
     return leaves_list(linkage(values, "ward"))
