@@ -8,7 +8,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.process import BaseProcess
@@ -19,6 +19,7 @@ from mudpath.parallel import available_cores
 Output = TypeVar("Output")
 
 _inherited: Sequence[Callable[[], Any]] = ()
+_on_interrupt: Any = None
 
 
 @contextmanager
@@ -55,10 +56,10 @@ def _stop(pool: ProcessPoolExecutor, others: set[BaseProcess]) -> None:
 
 
 def _adopt(tasks: Sequence[Callable[[], Any]]) -> None:
-    global _inherited
+    global _inherited, _on_interrupt
     _inherited = tasks
     gc.freeze()  # The parent's rubbish may hold a GPU's memory, which only it can free.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
+    _on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Not while idle.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
@@ -70,4 +71,15 @@ def _leave_with_parent() -> None:
 
 
 def _perform(place: int) -> Any:
-    return _inherited[place]()
+    """A task that fails or is interrupted is this worker's last."""
+    global _inherited
+    tasks, _inherited = _inherited, ()
+    if not tasks:
+        raise CancelledError
+    signal.signal(signal.SIGINT, _on_interrupt)
+    try:
+        output = tasks[place]()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _inherited = tasks
+    return output

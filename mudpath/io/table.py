@@ -283,7 +283,7 @@ def _as_frame(source: Any, role: str) -> pd.DataFrame:
         source = pd.Series(source, dtype=object)
     if isinstance(source, pd.Series):
         return source.to_frame("x" if source.name is None else source.name)
-    if isinstance(source, list | tuple | set | frozenset | pd.Index) or np.ndim(source) == 1:
+    if isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1:
         return pd.DataFrame({"x": pd.Series(list(source), dtype=object)})
     raise MudpathError(f"The {role} must be a path or a data frame, not {type(source).__name__}.")
 
