@@ -18,8 +18,10 @@ from bench.tables import markdown
 from bench.verification.exomes import CLASS, GENE, MISSENSE, NONSENSE, TUMOUR
 from mudpath.collaboration.results import Collaboration
 from mudpath.data import SILENT, oncogenic
+from mudpath.data.kinds import AMPLIFICATION, DELETION
 from mudpath.io.reader import Reader
 from mudpath.randomness import generator
+from mudpath.selection.alterations import BIT
 from mudpath.selection.interactions import SIDES
 
 TCGA = ("LUAD", "LUSC", "GBM", "LGG", "HNSC", "UVM", "ACC", "CHOL")
@@ -145,6 +147,29 @@ def pathways(data: Path) -> Iterator[Row]:
             "Cohort": "GBM, with copy number",
             "Measure": f"{found['name']} altered",
             "Found": altered,
+        }
+
+
+def copy_number(data: Path) -> Iterator[Row]:
+    """Events that fit a built-in gene's role, from log2 ratios and from GISTIC's calls."""
+    gbm = _inputs(data, "GBM, with copy number")
+    continuous = Reader().copy_number(data / "tcga/GBM/cnv.tsv.gz")
+    ours, gistic = (
+        mudpath.enrich(**gbm | {"cnv": cnv}, samples=continuous.columns, permutations=1).altered[
+            "all"
+        ]
+        for cnv in (continuous, gbm["cnv"])
+    )
+    for kind in (AMPLIFICATION, DELETION):
+        found, called = (
+            {(one.genes[g], one.tumours[t]) for g, t in np.argwhere(one.changes & BIT[kind])}
+            for one in (ours, gistic)
+        )
+        yield {
+            "Event": kind,
+            "From log2 ratios": len(found),
+            "From GISTIC": len(called),
+            "Both": len(found & called),
         }
 
 
@@ -290,6 +315,7 @@ def tables(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
         "Driver genes": driver_genes(data, with_lengths=False),
         "Driver genes, with `--lengths`": driver_genes(data, with_lengths=True),
         "Pathways": pathways(data),
+        "Copy-number events in GBM": copy_number(data),
         "Pairs": textbook_pairs(data),
         "Other tools' pairs": other_tools(data),
         "The built-in collection": collection(data),

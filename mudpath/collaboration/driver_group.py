@@ -47,7 +47,8 @@ def driver_group(
 ) -> pd.DataFrame:
     """It starts from the pair that covers most tumours among those that pass, and grows likewise.
 
-    Without such a pair it is the most often altered pathway alone.
+    A group must stay as frequent as a tested gene. Without such a pair it is the most often
+    altered pathway alone.
     """
     altered, leading = drivers.alterations, drivers.leading
     members = leading.over(altered.genes)
@@ -61,12 +62,12 @@ def driver_group(
         assayed[candidates],
     )
 
-    def coverage(group: Group) -> tuple[int, int]:
+    def coverage(group: Group) -> tuple[np.ndarray, np.ndarray]:
         seen = assayed[list(group)].all(axis=0)
         return (covers[list(group)].all(axis=0) & seen).sum(), seen.sum()
 
     def mcr(group: Group) -> float:
-        return float(np.nan_to_num(share(*map(np.array, coverage(group)))))
+        return float(np.nan_to_num(share(*coverage(group))))
 
     alone: list[Group] = [(one,) for one in range(len(candidates))]
     group, p_values = max(alone, key=mcr), [np.nan]
@@ -82,6 +83,7 @@ def driver_group(
             passing = {
                 (*groups[row], new): p[row, new] for row, new in np.argwhere(p < max_p).tolist()
             }
+            passing = {new: p for new, p in passing.items() if is_frequent(*coverage(new))}
             if not passing:
                 break
             group = max(passing, key=mcr)
@@ -99,13 +101,13 @@ def driver_group(
                 pathway=leading.ids[pathway],
                 name=leading.names[pathway],
                 mcr=mcr(group[:step]),
-                tumours=tumours,
+                tumours=int(tumours),
                 top_gene=top["gene"],
                 top_gene_rate=top["altered"],
                 p_uniform=np.nan,
                 p_adjusted=p_adjusted,
                 beyond_chance=step > 1,
-                assayed=seen,
+                assayed=int(seen),
             )
         )
     return step_table(steps)

@@ -33,7 +33,10 @@ def read_driver_genes(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Ser
     if column is None:
         return pd.Series("", read_gene_list(table, "driver genes", None, genes, log), dtype=object)
     table.require_rows()
-    labels = cells.listed(gene_labels(table.read(gene_columns(table) or table.content[:1])[0]))
+    names = gene_columns(table) or table.content[:1]
+    if names == [column]:
+        raise table.lacks("gene column, such as `gene`", "gene")
+    labels = cells.listed(gene_labels(table.read(names)[0]))
     stated = table.strings(column)[0]
     if odd := {s for s in stated if not _roles_in(s) and not _NEITHER.fullmatch(columns.key(s))}:
         raise MudpathError(
@@ -45,6 +48,8 @@ def read_driver_genes(table: Table, genes: GeneMatcher, log: InputLog) -> pd.Ser
     for label, cell in zip(labels, stated, strict=True):
         found.setdefault(gene_of[label], set()).update(_roles_in(cell))
     roles = {gene: min(role) if len(role) == 1 else "" for gene, role in found.items() if gene}
+    if not roles:
+        raise MudpathError(f"{table.name} lists no genes.")
     with_role = sum(map(bool, roles.values()))
     facts = f"{counted(len(roles), 'gene')}, {with_role:,} of them with a role"
     log.describe("driver genes", table.name, facts)

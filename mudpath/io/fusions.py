@@ -51,7 +51,7 @@ def read_fusions(
             log.record(table.name, "row", [rows], "dropped", "germline")
             log.remark(f"Dropped {rows} of germline events.")
     tumour_of = samples.match(names, table.name)
-    if names:
+    if names and not tumours.isin(tumour_of.values()).any():  # Few tumours may have a fusion.
         require_overlap({"the data": tumours.tolist(), table.name: set(tumour_of.values())})
     gene_of = genes.match({label for row in partners for label in row}, table.name, learn=False)
     cohort = set(tumours.tolist())

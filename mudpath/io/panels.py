@@ -2,7 +2,9 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from mudpath.data.alterations import Alterations, Panels
 from mudpath.data.kinds import COPY_NUMBER, FUSION, MUTATION
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
-from mudpath.io import columns
+from mudpath.io import cells, columns
 from mudpath.io.annotations import open_list, read_gene_list
 from mudpath.io.files import File, expanded, gather
 from mudpath.io.genes import GeneMatcher
@@ -36,7 +38,10 @@ _NOT_ASSAYED = ""
 
 def names_panels(table: Table) -> bool:
     """Whether a list of samples is a panel matrix."""
-    return table.find(columns.TUMOUR) is not None and table.find(_COLUMNS[MUTATION]) is not None
+    column = table.find(_COLUMNS[MUTATION])
+    if column is None or table.find(columns.TUMOUR) is None:
+        return False
+    return not any(map(cells.is_number, table.sampled(column)))  # Those would be counts.
 
 
 def with_panels(
@@ -90,6 +95,12 @@ def _open(source: Any, log: InputLog) -> tuple[Table, list[File]]:
     return table_of(matrices[0]), files
 
 
+@cache
+def _key(panel: str) -> str:
+    """Case and punctuation do not make another panel."""
+    return columns.key(unicodedata.normalize("NFKC", panel))
+
+
 def _read_matrix(
     table: Table, tumours: pd.Index, samples: TumourMatcher, log: InputLog
 ) -> pd.DataFrame:
@@ -97,10 +108,18 @@ def _read_matrix(
     found = {kind: c for kind, names in _COLUMNS.items() if (c := table.find(names)) is not None}
     if MUTATION not in found:
         raise table.lacks("column `mutations`, with the name of each sample's panel")
-    names, *cells = table.strings(table.require(columns.TUMOUR, "tumour column"), *found.values())
+    names, *given = table.strings(table.require(columns.TUMOUR, "tumour column"), *found.values())
     tumour_of = samples.match(names, table.name)
     require_overlap({"the data": tumours.tolist(), table.name: set(tumour_of.values())})
-    matrix = pd.DataFrame(dict(zip(found, cells, strict=True)), dtype=object)
+    spelling = {_key(name): name for name in sorted(set().union(*given), reverse=True)}
+    matrix = pd.DataFrame(
+        {
+            kind: [spelling[_key(name)] for name in column]
+            for kind, column in zip(found, given, strict=True)
+            if kind == MUTATION or any(column)
+        },
+        dtype=object,
+    )
     matrix = matrix.assign(tumour=[tumour_of.get(name, "") for name in names]).drop_duplicates()
     matrix = matrix[matrix["tumour"].isin(tumours)].set_index("tumour")
     if matrix.index.has_duplicates:
@@ -114,11 +133,11 @@ def _read_matrix(
 def _read_panel_files(
     files: list[File], wanted: set[str], genes: GeneMatcher
 ) -> dict[str, pd.Index]:
-    panels = {}
+    panels, spelling = {}, {_key(name): name for name in wanted}
     for file in files:
         fields = fields_of(file.lines()) if b"stable_id" in file.as_utf8.start(4096) else {}
-        name = fields.get("stable_id", "")
-        if name in wanted and "gene_list" in fields:
+        name = spelling.get(_key(fields.get("stable_id", "")))
+        if name and "gene_list" in fields:
             matched = genes.match(fields["gene_list"].split(), file.name, learn=False)
             panels[name] = pd.Index(sorted(set(matched.values()) - {""}))
     return panels
@@ -137,7 +156,7 @@ def _panel_of_tumours(matrix: pd.DataFrame, kind: str) -> pd.Series:
 
 
 def _is_targeted(names: pd.Series) -> pd.Series:
-    return names.isin([n for n in names.unique() if not _EVERY_GENE.fullmatch(columns.key(n))])
+    return names.isin([n for n in names.unique() if not _EVERY_GENE.fullmatch(_key(n))])
 
 
 def _gene_lists(

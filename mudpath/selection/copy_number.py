@@ -9,8 +9,8 @@ from mudpath.data import COPY_NUMBER, Alterations
 
 _LOG_RATIO, _BEYOND_BROAD, _BROAD_LOG_RATIO = 0.7, 0.2, 0.2
 _TIMES_THE_PLOIDY, _NO_COPY = 2.5, 0.5
-# The most extreme of a tumour's broad changes still covers this share of its genes.
-_BROAD_SHARE = 0.02
+# The most extreme of a tumour's broad changes still covers this share of its genes, and so many.
+_BROAD_SHARE, _BROAD_GENES = 0.01, 10
 _GENES_SAMPLED, _GENES_FOR_BROAD, _CELLS_AT_ONCE = 2000, 200, 1 << 22
 
 
@@ -43,8 +43,9 @@ class Thresholds:
             logs = np.log2(np.maximum(values, 1e-3)) if scale.kind == "ratio" else values
             high, low = _LOG_RATIO * ones, -_LOG_RATIO * ones
             if is_wide:  # In a pure tumour, the loss of one chromosome is as deep as that.
-                high = np.fmax(high, _quantile(logs, 1 - _BROAD_SHARE) + _BEYOND_BROAD)
-                low = np.fmin(low, _quantile(logs, _BROAD_SHARE) - _BEYOND_BROAD)
+                broad = max(_BROAD_SHARE, _BROAD_GENES / len(sample))
+                high = np.fmax(high, _quantile(logs, 1 - broad) + _BEYOND_BROAD)
+                low = np.fmin(low, _quantile(logs, broad) - _BEYOND_BROAD)
             high, low = (2**high, 2**low) if scale.kind == "ratio" else (high, low)
             is_changed = np.abs(logs) >= _BROAD_LOG_RATIO
         aneuploidy = (is_changed & (values < high) & (values > low)).mean(axis=0) * is_wide

@@ -57,7 +57,7 @@ def assayed(alterations, kind=MUTATION):
 
 @pytest.mark.parametrize("given", ["folder", "matrix"])
 def test_panels_are_read_from_beside_the_matrix(reader, save, alterations, given):
-    rows = [["SAMPLE_ID", "mutations"], ["A", "BIG"], ["B", "SMALL"], ["C", "NA"]]
+    rows = [["SAMPLE_ID", "mutations"], ["A", "BIG"], ["B", "Small."], ["C", "NA"]]
     matrix = save(rows, "study/data_gene_panel_matrix.txt")
     save("stable_id: BIG\ngene_list:\tTP53\tKRAS\tEGFR\n", "study/data_gene_panel_big.txt")
     save("stable_id: SMALL\r\ngene_list: TP53\r\n", "study/data_gene_panel_small.txt")
@@ -81,6 +81,12 @@ def test_a_panel_without_a_file_has_its_mutated_genes(reader, alterations):
 def test_one_list_of_genes_is_everyones_panel(reader, alterations):
     found = reader.panels(["TP53", "KRAS"], alterations)
     assert assayed(found) == [[1, 1, 0]] * 3
+
+
+def test_counts_of_mutations_beside_the_samples_are_no_panels(reader, save, alterations):
+    samples = pd.DataFrame({"sample": TUMOURS, "mutations": [3, 2, 1]})
+    reader.mutations(save([HEADER, ["TP53", "A", "Silent"]]), samples=samples)
+    assert not reader.panels(None, alterations).panels
 
 
 def test_two_panels_for_one_tumour_are_refused(reader, alterations):

@@ -64,15 +64,20 @@ def _pathways(result: Enrichment) -> str:
     )
 
 
+def conditions(result: Enrichment) -> list[str]:
+    """What the tests of interactions allow for."""
+    decided = result.decided
+    named = ["aneuploidy" * bool(decided["copy_number"]), "panel" * (decided["panels"] > 1)]
+    return ["mutation burden", *filter(None, [*named, result.options.strata])]
+
+
 def _interactions(result: Collaboration) -> list[str]:
     decided, options = result.decided, result.options
-    strata = ["passenger burden"]
-    strata += ["aneuploidy"] * bool(decided["copy_number"]) + ["panel"] * bool(decided["panels"])
-    strata += [options.strata] if options.strata else []
     return [
         "Co-occurrence and mutual exclusivity of driver alterations, between genes and between "
         "leading pathways on the genes that they did not share, were tested exactly within strata "
-        f"of {', '.join(strata)}, with Mantel-Haenszel odds ratios and q-values from mid-p values.",
+        f"of {', '.join(conditions(result))}, with Mantel-Haenszel odds ratios and q-values from "
+        "mid-p values.",
         "A group of leading pathways was grown while the excess of its joint coverage had "
         f"p < {options.max_p:g} against the maximum over all choices in "
         f"{decided['group_permutations']:,} shuffles of each gene within those strata.",

@@ -13,6 +13,7 @@ from mudpath.collaboration.results import (
 )
 from mudpath.data import Pathway
 from mudpath.data.kinds import AMPLIFICATION, DELETION, FUSION, KINDS
+from mudpath.report.collaboration.driver_methods import conditions
 from mudpath.report.collaboration.mudpac_summary import mudpac_card
 from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, joined
 from mudpath.selection.genes import DRIVER_Q, FEWEST_TUMOURS
@@ -30,7 +31,7 @@ _TELLING_SHARE, _HOTSPOT_SHARE, _LEAST_SHARE, _MOSTLY, _NEARLY_ALL = 0.3, 0.2, 0
 def collaboration_summary(result: Enrichment) -> Summary:
     findings = result.findings
     rows = _ROWS_IF_MANY if len(findings) > _MANY_SUBTYPES else _ROWS
-    cards = [_card(found, result.pathways, rows) for found in findings]
+    cards = [_card(found, result, rows) for found in findings]
     return [*cards, mudpac_card(findings, result.decided.get("group_permutations", 0))]
 
 
@@ -55,7 +56,8 @@ def driver_headline(result: Enrichment) -> str:
     return f"{' and '.join(parts)} {verb} under selection{where}."
 
 
-def _card(found: SubtypeFindings, pathways: Mapping[str, Pathway], rows: int) -> Card:
+def _card(found: SubtypeFindings, result: Enrichment, rows: int) -> Card:
+    pathways = result.pathways
     title = f"{found.subtype}: {counted(found.tumours, 'tumour')}"
     if found.tumours < FEWEST_TUMOURS:
         return Card(
@@ -63,7 +65,7 @@ def _card(found: SubtypeFindings, pathways: Mapping[str, Pathway], rows: int) ->
         )
     items = [*_genes(found.drivers, found.tumours, rows), *_pathways(found.drivers, pathways, rows)]
     if found.interactions:
-        items += _interactions(found.interactions, pathways, rows)
+        items += _interactions(found.interactions, result, rows)
     return Card(title, items)
 
 
@@ -103,7 +105,9 @@ def _pattern(gene: Mapping[Any, Any], alterations: pd.DataFrame) -> str:
     ]
     if pd.notna(counts["codon"]) and counts["at_codon"] >= max(_HOTSPOT_SHARE * carriers, 3):
         parts.append(f"codon {counts['codon']} in {percent(counts['at_codon'] / carriers)}")
-    elif pd.isna(counts["codon"]) and gene["p_clustered"] <= _CLUSTERED_P:
+    elif pd.isna(counts["codon"]) and gene["p_clustered"] <= min(
+        _CLUSTERED_P, gene["p_truncating"]
+    ):
         parts.append("hotspots")
     return ", ".join(parts) or "mostly missense" * bool(pd.notna(gene["p_truncating"]))
 
@@ -166,11 +170,11 @@ def _change(gene: pd.Series) -> str:
     return " (truncated)" * (gene["basis"] == "role" and gene["truncating"] == gene["tumours"])
 
 
-def _interactions(found: InteractionFindings, pathways: Mapping[str, Pathway], rows: int) -> Items:
+def _interactions(found: InteractionFindings, result: Enrichment, rows: int) -> Items:
     if not found.tested:
         return ["Interactions: no two drivers are common enough to test."]
     pairs, tested = found.pairs, counted(found.tested, "pair")
-    allowing = f"allowing for mutation burden, at q <= {INTERACTION_Q}"
+    allowing = f"allowing for {', '.join(conditions(result))}; q <= {INTERACTION_Q}"
     items: Items = [f"Interactions ({allowing}): {len(pairs) or 'none'} of {tested}."]
     if len(pairs):
         of_pathways = pairs[pairs["level"] == "pathway"].head(rows // 3)
@@ -179,7 +183,7 @@ def _interactions(found: InteractionFindings, pathways: Mapping[str, Pathway], r
         )
         table = [
             [
-                _pair(row, pathways),
+                _pair(row, result.pathways),
                 "together" if row["together"] else "exclusive",
                 f"{row['observed']:,} of {row['assayed']:,}",
                 f"{row['expected']:,.1f}",

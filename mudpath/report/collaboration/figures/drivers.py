@@ -107,7 +107,9 @@ def _blocks(result: Enrichment, subtype: str, pathways: Sequence[str] | None) ->
     ordered = [blocks[pathway] for pathway in wanted if pathway in blocks]
     if pathways is None and len(others := np.flatnonzero(is_driver & (listings == 0))):
         title = "Other driver genes" if ordered else "Driver genes"
-        ordered.append(_Block(title, others[:0], others[:_OTHER_GENES].tolist()))
+        p = rows_of(result.genes, subtype).set_index("gene")["p"].reindex(altered.genes[others])
+        surest = others[np.argsort(p.to_numpy(), kind="stable")[:_OTHER_GENES]]
+        ordered.append(_Block(title, others[:0], sorted(surest)))
     return ordered
 
 
