@@ -25,6 +25,7 @@ JOBS = (
     "collaboration",
     "scoring",
     "lasso",
+    "comparison",
     "reading",
     "reports",
     "commands",

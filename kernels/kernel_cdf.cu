@@ -9,7 +9,7 @@ constexpr int NO_BOX = 0x7fffffff;
 
 struct Gene {
   const double* coordinates;
-  int tumours;
+  int tumours, sources;
   double horner[8];  // Of this lane's inner polynomial.
 
   __device__ double term(double t) const {
@@ -51,7 +51,8 @@ struct Box {
 __device__ Box gather(const Gene& gene, int index) {
   Box box{index, NO_BOX, 0, 0};
   if (index == NO_BOX) return box;
-  box.next = gene.for_each_in(index, [&](int, double term) {
+  box.next = gene.for_each_in(index, [&](int tumour, double term) {
+    if (tumour >= gene.sources) return;
     box.moment += term;
     ++box.count;
   });
@@ -68,14 +69,17 @@ __device__ double transfer(const Box& source, const double* matrix) {
   return sum;
 }
 
-// coordinates, levels: (genes, tumours); horner: (8, 8); transfers: (tabulated, 3, 32, 32).
+// coordinates: (genes, tumours), of which the first `sources` columns make the distribution;
+// levels: its columns from `first` on; horner: (8, 8); transfers: (tabulated, 3, 32, 32).
 extern "C" __global__ void __launch_bounds__(128, 6)
-    smoothed_levels(const double* __restrict__ coordinates, int genes, int tumours,
-                    const double* __restrict__ horner, const double* __restrict__ transfers,
-                    int tabulated, double scale, int64_t* __restrict__ levels) {
+    smoothed_levels(const double* __restrict__ coordinates, int genes, int tumours, int sources,
+                    int first, const double* __restrict__ horner,
+                    const double* __restrict__ transfers, int tabulated, double scale,
+                    int64_t* __restrict__ levels) {
   const int64_t row = int64_t(blockIdx.x) * warp_count() + warp_index();
   if (row >= genes) return;
-  Gene gene{coordinates + row * tumours, tumours};
+  levels += row * (tumours - first);
+  Gene gene{coordinates + row * tumours, tumours, sources};
 #pragma unroll
   for (int power = 0; power < 8; ++power) gene.horner[power] = horner[8 * power + lane_index() % 8];
   constexpr int MATRIX = WARP * WARP;
@@ -91,8 +95,9 @@ extern "C" __global__ void __launch_bounds__(128, 6)
     if (adjoins) coefficient += transfer(below, matrices);
     if (above.index == box.index + 1) coefficient += transfer(above, matrices + 2 * MATRIX);
     gene.for_each_in(box.index, [&](int tumour, double term) {
+      if (tumour < first) return;
       const double value = far_below + warp_reduce(coefficient * term, Sum());
-      if (lane_index() == 0) levels[row * tumours + tumour] = int64_t(value * scale + 0.5);
+      if (lane_index() == 0) levels[tumour - first] = int64_t(value * scale + 0.5);
     });
     lower_values += box.count;
     below = box;

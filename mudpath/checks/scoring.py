@@ -22,6 +22,8 @@ def results(backend: Backend) -> dict[str, np.ndarray]:
     for name, kernel in kernels.items():
         levels = backend.kernel_cdf(counts, kernel, _ignore)
         found[f"GSVA, {name} kernel"] = backend.set_walk(levels, sets, _ignore)
+        levels = backend.kernel_cdf(counts[:, 5:], kernel, _ignore, counts[:, :9])
+        found[f"GSVA of new samples, {name} kernel"] = backend.set_walk(levels, sets, _ignore)
     return found
 
 

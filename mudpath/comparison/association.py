@@ -62,9 +62,13 @@ class Tester:
             if known.sum() < 2 * FEWEST:
                 continue
             part = outcome.of_tumours(outcome.values.index[known])
-            basis, values = linear.basis_of(covariates[known]), features[rows][:, known]
+            basis, values = linear.basis_of(covariates[known]), features
+            if len(alike) > 1 or not known.all():
+                values = features[np.ix_(rows, known)]
             if (usable := self._testable(values, part, basis)).any():
-                table = self._tested(values[usable], part, basis, len(features))
+                table = self._tested(
+                    values if usable.all() else values[usable], part, basis, len(features)
+                )
                 tables.append(table.set_axis(np.array(rows)[usable]))
         return pd.concat(tables).sort_index() if tables else pd.DataFrame([], [], COLUMNS, float)
 
@@ -116,7 +120,8 @@ class Tester:
             too_few |= _rarer(features) * events.mean() < FEW_EXPECTED_EVENTS
             is_sparse = _rarer(features[:, events]) < SMALL_CELL
         else:
-            centred /= centred.std(axis=1, ddof=1, keepdims=True)
+            squares = np.einsum("ij,ij->i", centred, centred)
+            centred *= np.sqrt((len(events) - 1) / squares)[:, None]
         backend = self.machine.backend_for(_SECONDS_A_PRODUCT * features.size * (terms + 2) ** 2)
         survival = Survival(outcome.values.to_numpy(float), events, outcome.stratum_numbers)
         model = Cox(centred, survival, basis, backend)

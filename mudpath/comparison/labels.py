@@ -1,6 +1,7 @@
 """What the labels of a clinical column mean: one spelling each, stages in order, and events."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -41,11 +42,14 @@ def plain(label: object) -> str:
 
 def one_spelling(column: pd.Series) -> pd.Series:
     """The known values as text. Those that are alike but for case get the commonest spelling."""
-    text = column.dropna().map(lambda value: str(value).strip().removesuffix(".0"))
+    known = column.dropna()
+    sizes = Counter(known.tolist())
+    text = {value: str(value).strip().removesuffix(".0") for value in sizes}
     commonest: dict[str, str] = {}
-    for label in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
-        commonest.setdefault(plain(label), label)
-    return text.map(lambda label: commonest[plain(label)])
+    for value in sorted(sizes, key=lambda value: (-sizes[value], text[value])):
+        commonest.setdefault(plain(text[value]), text[value])
+    spelling = {value: commonest[plain(label)] for value, label in text.items()}
+    return pd.Series(list(map(spelling.get, known.tolist())), known.index, str, known.name)
 
 
 def step_of(label: str) -> int | None:

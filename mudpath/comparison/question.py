@@ -85,11 +85,14 @@ def _covariates_of(
     their main stage, as categories."""
     cleaned = clinical.copy()
     for name in filter(None, (column_named(clinical, given) for given in names)):
-        if (stages := main_stages(one_spelling(clinical[name]))) is not None:
+        is_text = not pd.api.types.is_numeric_dtype(clinical[name])
+        if is_text and (stages := main_stages(one_spelling(clinical[name]))) is not None:
             cleaned[name] = stages.astype(str)
     coded = code_covariates(cleaned, names)
     for covariate in coded:
         lacks = design([covariate], cleaned).isna().any(axis=1)
+        if not lacks.any():
+            continue
         rare = one_spelling(clinical.loc[cleaned.index[lacks], covariate.name]).unique()
         also = f", or a rare or indefinite one ({examples(rare)})" * bool(len(rare))
         leave_out(cleaned.index[lacks], f"no {covariate.name}{also}", log)

@@ -41,6 +41,11 @@ class GeneMatcher:
         """What each ID that the table lacks is called in this run. It never changes."""
         self._seen: set[str] = set()
         self.stated_bands: dict[str, str] = {}
+        self.kept_rows: dict[str, tuple[str, int]] = {}
+        """Of a gene that a matrix repeats: the kept row's label, and its place among rows so
+        labelled."""
+        self.preferred_rows: Mapping[str, tuple[str, int]] = {}
+        """An earlier run's `kept_rows`, which then decide in place of the values."""
 
     def match(
         self,

@@ -122,9 +122,10 @@ class MatrixReader:
         if raw.bands:
             self.genes.stated_bands.update(zip(names.tolist(), raw.bands, strict=True))
         keep = np.asarray(names != "")
-        if len(repeats := _lesser_repeats(raw, names)):
+        if len(repeats := _lesser_repeats(raw, names, self.genes)):
             keep[repeats] = False
             rule = "under its own symbol, else with the largest mean absolute value"
+            rule = "that the reference has" if self.genes.preferred_rows else rule
             reasons = (f"kept the row of {gene} {rule}" for gene in names[repeats])
             log.record(table.name, "gene", (raw.rows[row] for row in repeats), "merged", reasons)
             log.remark(f"Kept one row a gene, and dropped {counted(len(repeats), 'other')}.")
@@ -231,15 +232,20 @@ def _refuse_numbered_rows(table: Table, rows: list[str]) -> None:
         )
 
 
-def _lesser_repeats(raw: RawMatrix, genes: pd.Index) -> np.ndarray:
+def _lesser_repeats(raw: RawMatrix, genes: pd.Index, matcher: GeneMatcher) -> np.ndarray:
     """Rows whose gene has a better one. Its own symbol beats an alias, which may be mistaken."""
     rows = np.flatnonzero(genes.duplicated(keep=False) & (genes != ""))
     symbols = [parse(raw.rows[row]).symbol for row in rows]
     indirect = [own != gene.upper() for own, gene in zip(symbols, genes[rows], strict=True)]
     with np.errstate(over="ignore"):
         size = np.nanmean(np.abs(raw.values[rows]), axis=1)
-    ranked = rows[np.lexsort((-size, indirect))]
-    return ranked[genes[ranked].duplicated()]
+    labels = pd.Series([raw.rows[row] for row in rows], dtype=str)
+    own = list(zip(labels.tolist(), labels.groupby(labels).cumcount().tolist(), strict=True))
+    named = genes[rows].tolist()
+    unwanted = [matcher.preferred_rows.get(g) != row for g, row in zip(named, own, strict=True)]
+    order = np.lexsort((-size, indirect, unwanted))
+    matcher.kept_rows = {named[place]: own[place] for place in order[::-1]}
+    return rows[order][genes[rows[order]].duplicated()]
 
 
 def _usable_rows(names: list[str], is_empty: np.ndarray, source: str, log: InputLog) -> np.ndarray:

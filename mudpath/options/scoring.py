@@ -1,11 +1,12 @@
 """The options of `score`, and of every analysis that scores expression on its way."""
 
+import os
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
 from mudpath.errors import MudpathError, require_range
 from mudpath.options import cohort
-from mudpath.options.declaration import Setting
+from mudpath.options.declaration import Input, Setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,17 @@ class ScoreOptions(ScoringOptions):
     ARGUMENTS = ("expression",)
 
     expression: cohort.Expression
-    pathways: cohort.Pathways
+    pathways: cohort.OptionalPathways = None
     _: KW_ONLY
+    reference: Annotated[
+        str | os.PathLike[str] | object | None,
+        Input("Score on this cohort's scale: reference.mudpath, or the folder that score wrote."),
+    ] = None
+    any_scale: Annotated[bool, Setting("Score samples that lie far from --reference too.")] = False
+    no_reference: Annotated[bool, Setting("Do not write reference.mudpath.")] = False
     all_samples: cohort.AllSamples = False
+
+    def check(self) -> None:
+        super().check()
+        if self.pathways is None and self.reference is None:
+            raise MudpathError("Give --pathways, the gene sets to score, or a --reference.")

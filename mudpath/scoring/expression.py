@@ -1,15 +1,24 @@
 """An expression matrix made ready for scoring: its varying genes, on a scale that fits a kernel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from mudpath.backends.interface.smoothing import LARGEST_COUNT
+from mudpath.data.cohort import GeneNames
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.scoring.depth import depths, profile_of
 
+SCALES = {
+    "counts": "read counts",
+    "estimated counts": "estimated read counts",
+    "logged counts": "log2(count + 1)",
+    "unlogged": "unlogged values such as TPM",
+    "logged": "logged values",
+    "signed": "values that are negative in places",
+}
 _LARGEST_LOGGED = 100
 _LARGEST_VALUE = 1e100
 _CONSTANT_RANGE = 1e-10
@@ -30,13 +39,34 @@ class Preparation:
     """What was decided from a cohort, and can be done to any one sample."""
 
     scale: str
-    """counts, estimated counts, logged counts, unlogged, logged or signed."""
+    """A key of SCALES."""
     kernel: str | None
     """None for a method that has no kernel."""
     transform: str
     """none, log2, or depth for log2(count / depth + 1)."""
     profile: pd.Series | None = None
     """For `depth`, the cohort's mean log counts by gene."""
+
+    def can_take(self, values: np.ndarray) -> np.ndarray:
+        """(samples,) whether `apply` means anything for these (genes, samples)."""
+        takes_negative = self.transform == "none" and self.kernel != "poisson"
+        fits = (values.min(axis=0) >= 0) | takes_negative
+        if self.profile is None or self.scale not in _COUNTS:
+            return fits
+        if self.scale == "logged counts":
+            fits &= values.max(axis=0) <= _LARGEST_LOGGED
+        # Correcting for depth would put TPM, or a log, at the level of counts.
+        counts = _as_counts(np.where(fits, values, 0), self.scale)
+        few = (counts > 0.5) & (counts < 10)
+        whole = few & (np.abs(counts - np.rint(counts)) < 0.05)
+        is_fractional = whole.sum(axis=0) < 0.25 * few.sum(axis=0)
+        return fits & ~(is_fractional & (counts.sum(axis=0) < 0.51 * _LEAST_LIBRARY))
+
+    def renamed(self, names: GeneNames) -> "Preparation":
+        """For a later run, which may call genes otherwise."""
+        if self.profile is None:
+            return self
+        return replace(self, profile=self.profile.set_axis(names.names_of(self.profile.index)))
 
     def apply(self, values: np.ndarray, genes: pd.Index) -> np.ndarray:
         """(genes, samples) as they are scored. A sample's values depend on no other sample."""
@@ -63,11 +93,7 @@ def prepare(
     values = frame.to_numpy(np.float64)
     _require_tumours(values.shape[1], method, log)
     low, high = values.min(axis=1), values.max(axis=1)
-    if not (usable := np.maximum(-low, high) < _LARGEST_VALUE).all():
-        raise MudpathError(
-            f"The expression of {frame.index[usable.argmin()]} is missing, infinite or beyond "
-            f"{_LARGEST_VALUE:g} in some tumour. Remove that gene or correct its values."
-        )
+    require_finite(low, high, frame.index)
     scale = scale_of(values, frame.index)
     chosen_kernel = _choose_kernel(kernel, transform, scale) if method == "gsva" else None
     if transform == "auto":
@@ -85,18 +111,29 @@ def prepare(
     return Expression(*_only(varying, prepared, frame.index, log), preparation)
 
 
+def require_finite(low: np.ndarray, high: np.ndarray, genes: pd.Index) -> None:
+    """From each gene's lowest and highest value."""
+    if not (usable := np.maximum(-low, high) < _LARGEST_VALUE).all():
+        raise MudpathError(
+            f"The expression of {genes[usable.argmin()]} is missing, infinite or beyond "
+            f"{_LARGEST_VALUE:g} in some tumour. Remove that gene or correct its values."
+        )
+
+
 def _require_tumours(tumours: int, method: str, log: InputLog) -> None:
     if method != "ssgsea" and tumours < _FEWEST_TUMOURS:
         raise MudpathError(
             f"--method {method} compares tumours and needs at least {_FEWEST_TUMOURS}, but the "
-            f"expression matrix has {tumours}. --method ssgsea scores each tumour on its own."
+            f"expression matrix has {tumours}. Score a larger cohort first, and give its "
+            "reference.mudpath to `score --reference`; or --method ssgsea scores each tumour on "
+            "its own."
         )
     if method != "ssgsea" and tumours < _FEW_TUMOURS:
         log.tell(f"With only {tumours} tumours to compare, these scores are coarse.")
 
 
 def scale_of(values: np.ndarray, genes: pd.Index) -> str:
-    """What (genes, tumours) `values` are: one of the scales of `Preparation`."""
+    """What (genes, tumours) `values` are: a key of SCALES."""
     if values.min() < 0:
         return "signed"
     highest = values.max()

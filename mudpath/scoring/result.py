@@ -1,6 +1,7 @@
 """What scoring gives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypedDict
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from mudpath.data import Pathway
 from mudpath.data.result import Result
 from mudpath.options.scoring import ScoringOptions
+from mudpath.scoring.reference import Reference, Scored
 
 
 class Decided(TypedDict, total=False):
@@ -17,7 +19,8 @@ class Decided(TypedDict, total=False):
     kernel: str | None
     transform: str
     genes: int
-    """Those that vary."""
+    """Those that vary, or those of a reference that were measured."""
+    reference_tumours: int
 
 
 @dataclass(repr=False, kw_only=True)
@@ -28,10 +31,20 @@ class Scores(Result):
     """Those that were scored, by id."""
     options: ScoringOptions
     decided: Decided
+    percentiles: pd.DataFrame | None = None
+    """Of each score in the cohort of the reference, if there was one."""
+    scored: Scored | None = None
+
+    @cached_property
+    def reference(self) -> Reference | None:
+        """This cohort, frozen for `score(new, reference=...)`."""
+        if self.scored is None:
+            return None
+        return self.scored.frozen(pd.Series({key: one.name for key, one in self.pathways.items()}))
 
     @property
     def findings(self) -> pd.Series:
         """Each pathway's SD between tumours, the largest first. Empty where that says nothing."""
         spreads = self.scores.std(axis=1).sort_values(ascending=False, kind="stable")
         # PLAGE gives every pathway one spread.
-        return spreads[:0] if self.options.method == "plage" else spreads.dropna()
+        return spreads[:0] if self.decided.get("method") == "plage" else spreads.dropna()

@@ -16,6 +16,7 @@ from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.scoring import ScoringOptions
 from mudpath.scoring.expression import prepare
+from mudpath.scoring.reference import Scored
 from mudpath.scoring.result import Scores
 
 
@@ -33,14 +34,20 @@ class Scorer:
         )
         self._cdf: Any = None
 
-    def score(self, pathways: Sequence[Pathway], machine: Machine, log: InputLog) -> Scores:
+    def score(
+        self, pathways: Sequence[Pathway], machine: Machine, log: InputLog, freeze: bool = False
+    ) -> Scores:
+        """With `freeze` the result holds on to the expression, to make its `reference` from."""
         options, genes = self._options, self._expression.genes
         most = len(genes) - (self._method in ("gsva", "ssgsea"))  # A walk needs a gene outside.
         most = min(options.max_size or most, most)
         with machine.timed("score"):
             ids, sets = _sets_of(pathways, genes, options.min_size, most, log)
             values = self._values(sets, machine)
-        scores = pd.DataFrame(values, pd.Index(ids, name="pathway"), self._tumours, copy=False)
+            divisor = _range_of(values) if self._method == "ssgsea" else 1.0
+            values /= divisor
+        # With `freeze` the table is a copy, so that changing it changes no reference.
+        scores = pd.DataFrame(values, pd.Index(ids, name="pathway"), self._tumours, copy=freeze)
         return Scores(
             scores=scores,
             pathways={pathway.id: pathway for pathway in pathways if pathway.id in scores.index},
@@ -51,6 +58,9 @@ class Scorer:
                 "transform": self._expression.preparation.transform,
                 "genes": len(genes),
             },
+            scored=Scored(self._method, self._expression, sets, divisor, values)
+            if freeze
+            else None,
             log=log,
         )
 
@@ -62,7 +72,7 @@ class Scorer:
                 self._cdf = self._kernel_cdf(machine)
             return backend.set_walk(self._cdf, sets, report)
         if self._method == "ssgsea":
-            return _over_range(backend.walk_area(values, sets, report))
+            return backend.walk_area(values, sets, report)
         linear = backend.z_scores if self._method == "zscore" else backend.plage
         return linear(values, sets, report)
 
@@ -105,11 +115,10 @@ def _sets_of(
     return list(compress(ids, fits)), sets
 
 
-def _over_range(areas: np.ndarray) -> np.ndarray:
+def _range_of(areas: np.ndarray) -> float:
     if (spread := np.ptp(areas)) == 0:
         raise MudpathError(
             "ssGSEA divides its scores by their range, and here all are equal. "
             "Give it more pathways or more tumours."
         )
-    areas /= spread
-    return areas
+    return float(spread)

@@ -6,18 +6,23 @@ from mudpath.backends.cpu.compilation import compiled, inlined
 from mudpath.backends.cpu.lanes import load, splat, store, total
 from mudpath.backends.interface.smoothing import HORNER, TERMS
 
+_TRACE = 1e-100
+"""As a count, it gets a box its polynomial and adds nothing to any."""
+
 
 @compiled
 def smoothed_levels(
-    coordinates: np.ndarray, transfers: np.ndarray, scale: float, levels: np.ndarray
+    coordinates: np.ndarray, transfers: np.ndarray, sources: int, scale: float, levels: np.ndarray
 ) -> None:
-    """Fill `levels` (genes, tumours) from `coordinates` of the same shape."""
+    """Fill `levels` for as many of the last columns of `coordinates` (genes, tumours) as it has.
+    The first `sources` columns make the distribution."""
     highest = 0
     for coordinate in coordinates.ravel():
         highest = max(highest, int(coordinate))
     moments = np.zeros((highest + 2, TERMS))
     coefficients = np.empty((highest + 2, TERMS))
     tumours = coordinates.shape[1]
+    first = tumours - levels.shape[1]
     boxes, places = np.empty(tumours, np.uint32), np.empty((4, tumours))
     inner_terms = np.empty((tumours, 8))
     for gene in range(len(coordinates)):
@@ -28,17 +33,21 @@ def smoothed_levels(
                 inner = inner * t + load(HORNER, 8 * power)
             store(inner_terms, 8 * tumour, inner)
             at = boxes[tumour] * TERMS
+            if tumour >= sources:
+                moments[boxes[tumour], 0] += _TRACE
+                continue
             store(moments, at, load(moments, at) + inner)
             for part in range(1, 4):
                 added = places[part, tumour] * inner
                 store(moments, at + 8 * part, load(moments, at + 8 * part) + added)
         _transfer(moments[: highest + 2], transfers, coefficients)
-        for tumour in range(tumours):
+        for tumour in range(first, tumours):
             at = boxes[tumour] * TERMS
             factors = load(coefficients, at)
             for part in range(1, 4):
                 factors += places[part, tumour] * load(coefficients, at + 8 * part)
-            levels[gene, tumour] = int(total(factors * load(inner_terms, 8 * tumour)) * scale + 0.5)
+            level = total(factors * load(inner_terms, 8 * tumour))
+            levels[gene, tumour - first] = int(level * scale + 0.5)
 
 
 @inlined

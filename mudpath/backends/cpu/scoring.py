@@ -16,18 +16,28 @@ _SETS_AT_ONCE = 256
 
 class NumpyScoring(Host):
     def kernel_cdf(
-        self, expression: np.ndarray, smoothing: Smoothing | None, report: Report
+        self,
+        expression: np.ndarray,
+        smoothing: Smoothing | None,
+        report: Report,
+        new: np.ndarray | None = None,
     ) -> np.ndarray:
         genes, tumours = expression.shape
-        levels = np.empty((genes, tumours), np.int64)
+        levels = np.empty((expression if new is None else new).shape, np.int64)
 
         def fill(start: int, stop: int) -> None:
             values = np.array(expression[start:stop], order="C")
+            if new is not None:
+                values = np.hstack([values, added := np.array(new[start:stop], order="C")])
             if smoothing is None:
-                levels[start:stop] = count_at_or_below(values)
+                levels[start:stop] = count_at_or_below(values)[:, 0 if new is None else tumours :]
+                if new is not None:
+                    levels[start:stop] -= count_at_or_below(added)
             else:
-                coordinates, scale = smoothing.coordinates(values), level_scale(tumours)
-                smoothed_levels(coordinates, smoothing.transfers, scale, levels[start:stop])
+                coordinates, scale = smoothing.coordinates(values, tumours), level_scale(tumours)
+                smoothed_levels(
+                    coordinates, smoothing.transfers, tumours, scale, levels[start:stop]
+                )
 
         self.in_pieces(fill, genes, max(16, _CELLS_AT_ONCE // tumours), report)
         return levels

@@ -18,24 +18,37 @@ _BYTES_A_CELL = 96  # A matrix, its order, and the copies that CuPy sorts them i
 
 class CudaScoring(Device):
     def kernel_cdf(
-        self, expression: np.ndarray, smoothing: Smoothing | None, report: Report
+        self,
+        expression: np.ndarray,
+        smoothing: Smoothing | None,
+        report: Report,
+        new: np.ndarray | None = None,
     ) -> Any:
         genes, tumours = expression.shape
-        levels = self.xp.empty((genes, tumours), np.int64)
+        levels = self.xp.empty((expression if new is None else new).shape, np.int64)
+        columns = tumours if new is None else tumours + new.shape[1]
+        first = columns - levels.shape[1]
         if smoothing is not None:
             tables = self.to_device(HORNER), self.to_device(smoothing.transfers)
 
         def fill(start: int, stop: int) -> int:
             values = self.to_device(expression[start:stop])
+            if new is not None:
+                values = self.xp.hstack([values, added := self.to_device(new[start:stop])])
             if smoothing is None:
-                levels[start:stop] = self._count_lower(values, self.xp.argsort(-values))[0]
+                counts = self._count_lower(values, self.xp.argsort(-values))[0][:, first:]
+                if new is not None:
+                    counts = counts - self._count_lower(added, self.xp.argsort(-added))[0]
+                levels[start:stop] = counts
                 return stop
             self.launch(
                 "kernel_cdf.smoothed_levels",
                 -(-len(values) // _GENES_A_BLOCK),
                 32 * _GENES_A_BLOCK,
-                smoothing.coordinates(values),
+                smoothing.coordinates(values, tumours),
                 *values.shape,
+                tumours,
+                first,
                 *tables,
                 tabulated=len(smoothing.transfers),
                 scale=level_scale(tumours),
@@ -43,7 +56,7 @@ class CudaScoring(Device):
             )
             return stop
 
-        for done in self.in_batches(fill, genes, _BYTES_A_CELL * tumours):
+        for done in self.in_batches(fill, genes, _BYTES_A_CELL * columns):
             report(done, genes)
         return levels
 

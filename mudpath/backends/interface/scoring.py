@@ -48,11 +48,16 @@ class ScoringOperations(Protocol):
     has at least two genes and leaves one out. Where genes tie, the earlier row ranks higher."""
 
     def kernel_cdf(
-        self, expression: np.ndarray, smoothing: Smoothing | None, report: Report
+        self,
+        expression: np.ndarray,
+        smoothing: Smoothing | None,
+        report: Report,
+        new: np.ndarray | None = None,
     ) -> Any:
         """Each value's level in its gene's distribution, as int64 in the backend's memory.
 
         With no `smoothing` the level is the number of the gene's values at or below it.
+        With `new` (genes, samples), the levels are its own values', in the same distributions.
         """
         ...
 

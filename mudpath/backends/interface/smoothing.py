@@ -44,8 +44,9 @@ _ANCHOR_BOXES = np.array([16, 18, 23, 35, 70])
 
 @dataclass(frozen=True)
 class Smoothing:
-    coordinates: Callable[[Any], Any]
-    """Genes x tumours, on host or device, to the axis: box b runs from b to b + 1, from box 1."""
+    coordinates: Callable[[Any, int], Any]
+    """Genes x tumours, on host or device, to the axis: box b runs from b to b + 1, from box 1.
+    The axis is set by so many of the first columns."""
     transfers: np.ndarray
     """(target box - 1, neighbour, moment, coefficient); later boxes use the last entry."""
 
@@ -57,7 +58,7 @@ def gaussian() -> Smoothing:
 
 def poisson(largest_count: float) -> Smoothing:
     """P(Poisson(source + 0.5) <= x)."""
-    boxes = np.arange(1, int(_in_roots(np.float64(largest_count))) + 2)
+    boxes = np.arange(1, int(_in_roots(np.float64(largest_count), 1)) + 2)
     near, far = boxes[:_TABULATED_BOXES], boxes[_TABULATED_BOXES:]
     transfers = np.empty((len(boxes), 3, TERMS, TERMS))
     transfers[: len(near)] = _poisson_transfers(near)
@@ -72,14 +73,18 @@ def poisson(largest_count: float) -> Smoothing:
     return Smoothing(_in_roots, transfers)
 
 
-def _in_bandwidths(values: Any) -> Any:
-    shifted = values - values.min(axis=1, keepdims=True)
-    shifted *= 4 / _BOX_WIDTH / shifted.std(axis=1, ddof=1, keepdims=True)
+def _in_bandwidths(values: Any, sources: int) -> Any:
+    shifted = values - values[:, :sources].min(axis=1, keepdims=True)
+    shifted *= 4 / _BOX_WIDTH / shifted[:, :sources].std(axis=1, ddof=1, keepdims=True)
     shifted += 1
-    return shifted
+    if sources == values.shape[1]:
+        return shifted
+    # Other values may lie anywhere, but two boxes beyond the sources all places are alike. No
+    # source is further from the lowest than the root of twice their number, in SD.
+    return shifted.clip(-1, 3 + 4 / _BOX_WIDTH * math.sqrt(2 * sources)) + 2
 
 
-def _in_roots(counts: Any) -> Any:
+def _in_roots(counts: Any, sources: int) -> Any:
     """The root of a Poisson count has an SD close to 1/2, whatever its mean."""
     return ((counts + 0.5) ** 0.5 - 0.7) * (2 / _BOX_WIDTH) + 1
 

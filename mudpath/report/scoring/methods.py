@@ -43,6 +43,13 @@ def sentence(options: ScoringOptions, decided: Decided, pathways: int, tumours: 
     subject = f"activity of {counted(pathways, 'pathway')} in {counted(tumours, 'tumour')}"
     if "method" not in decided:
         return f"The {subject} was supplied as scores."
+    if "reference_tumours" in decided:
+        return (
+            f"The {subject} was scored by {SCORES[decided['method']]}"
+            f"{KERNELS.get(decided['kernel'] or '', '')}, each tumour on its own against the "
+            f"frozen expression of {counted(decided['genes'], 'gene')} in a reference cohort of "
+            f"{counted(decided['reference_tumours'], 'tumour')}."
+        )
     least, most = options.min_size, options.max_size
     sizes = f"from {least:,} to {most:,}" if most else f"at least {least:,}"
     return (

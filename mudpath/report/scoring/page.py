@@ -20,7 +20,14 @@ def score_page(result: Scores) -> Page:
     summary = summary.sort_values("sd", ascending=False, kind="stable")
     members = [(p, gene) for p in summary["pathway"] for gene in pathways[p].genes]
     caption = "The highest and lowest scores."
-    if scores.shape[1] > 1:
+    matrices, where = {"score": scores}, ""
+    if result.percentiles is not None:
+        matrices = {"percentile": result.percentiles}
+        summary.insert(1, "percentile", result.percentiles.median(axis=1)[summary["pathway"]].array)
+        summary = summary.sort_values("percentile", ascending=False).dropna(axis=1, how="all")
+        where = f", against a cohort of {result.decided['reference_tumours']:,}"
+        caption = "The pathways in which these samples lie furthest from the cohort's middle."
+    elif scores.shape[1] > 1:
         caption = (
             "The most variable pathways, each standardised across tumours. Pathways and tumours "
             "with like scores lie together."
@@ -32,11 +39,11 @@ def score_page(result: Scores) -> Page:
     return Page(
         "Pathway activity scores",
         f"The activity of {counted(len(scores), 'pathway')} was scored in "
-        f"{counted(scores.shape[1], 'tumour')}.",
+        f"{counted(scores.shape[1], 'tumour')}{where}.",
         score_summary(result),
         [Section("Scores", "", [Plot("scores", partial(score_heat_map, result), caption)], tables)],
         partial(score_methods, result),
-        {},
+        {"percentile": "Of the reference cohort's tumours, the per cent that score lower"},
         {pathway.id: pathway.name for pathway in pathways.values()},
-        partial(activity_details, {"score": scores}, list(summary["pathway"])),
+        partial(activity_details, matrices, list(summary["pathway"])),
     )

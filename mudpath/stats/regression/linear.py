@@ -27,8 +27,10 @@ def basis_of(columns: np.ndarray, beside: np.ndarray | None = None) -> np.ndarra
 
 def varies_beside(rows: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Whether each row is more than a constant and a combination of the basis."""
-    spread = rows.std(axis=1)
-    return (np.ptp(rows, axis=1) > 0) & (residuals(rows, basis).std(axis=1) > _REDUNDANT * spread)
+    shifted = rows - rows[:, :1]  # Exactly 0 for a constant.
+    total = np.einsum("ij,ij->i", shifted, shifted)
+    explained = np.sum((shifted @ np.column_stack([basis, np.ones(len(basis))])) ** 2, axis=1)
+    return total - explained / len(basis) > 1e-10 * total
 
 
 def slopes(responses: np.ndarray, term: np.ndarray, basis: np.ndarray) -> Estimates:
