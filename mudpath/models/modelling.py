@@ -20,6 +20,7 @@ from mudpath.parallel import blas_threads
 # With fewer carriers than this, a correlation with a predictor describes those very tumours, and
 # its identity with another gene is a coincidence that lists their other alterations.
 FEWEST_CARRIERS = 5
+_TUMOURS_FOR_TRAITS = 500
 
 
 def build_model(
@@ -29,25 +30,37 @@ def build_model(
     predictors, which is -1 for a covariate. `scores` is (pathways, tumours)."""
     predictors, clinical = design.predictors, design.baseline.clinical
     selected = np.unique(fits.coefficients.indices)
-    values = np.vstack([clinical.to_numpy().T, predictors.values[selected]])
+    covariates = clinical.to_numpy().T
+
+    def values_of(rows: np.ndarray, tumours: slice = slice(None)) -> np.ndarray:
+        """Of ascending rows of the model's predictors, which may be too many to copy at once."""
+        first, rest = np.split(rows, [np.searchsorted(rows, len(covariates))])
+        genes = predictors.values[selected[rest - len(covariates)], tumours]
+        return np.vstack([covariates[first, tumours], genes]) if len(first) else genes
+
     names = pd.DataFrame({"gene": clinical.columns.astype(str), "alteration": COVARIATE})
     names.index = pd.Index([-1] * len(names), dtype=int)
-    carriers = (values != np.median(values, axis=1, keepdims=True)).sum(axis=1)
+    everything = np.arange(len(names) + len(selected))
     table = pd.concat([names, predictors.table.loc[selected, ["gene", "alteration"]]]).assign(
-        mean=values.mean(axis=1), sd=values.std(axis=1), rare=carriers < FEWEST_CARRIERS
+        mean=np.append(covariates.mean(axis=1), predictors.mean[selected]),
+        sd=np.append(covariates.std(axis=1), predictors.sd[selected]),
+        rare=np.concatenate([_is_rare(values_of(rows)) for rows in np.array_split(everything, 32)]),
     )
     blocks = [sparse.csr_array(fits.covariate_coefficients), fits.coefficients[:, selected]]
     lasso = sparse.hstack(blocks, format="csr")
     lasso.sort_indices()
-    standardised = (values - table[["mean"]].to_numpy()) / table[["sd"]].to_numpy()
-    rows, rare = np.split(lasso.indices, lasso.indptr[1:-1]), table["rare"].to_numpy()
+    mean, sd, rare = (table[column].to_numpy() for column in ("mean", "sd", "rare"))
+    refits, factors = [], []
     with blas_threads(1):  # Threads only slow matrices this small.
-        refits = [refit(standardised[row], y) for row, y in zip(rows, scores, strict=True)]
-        factors = [
-            _packed_factor(fitted.correlation, ~rare[row] & ~np.isnan(fitted.coefficients))
-            for row, fitted in zip(rows, refits, strict=True)
-        ]
-    ols = np.concatenate([r.coefficients for r in refits]) / table["sd"].to_numpy()[lasso.indices]
+        for rows, response in zip(np.split(lasso.indices, lasso.indptr[1:-1]), scores, strict=True):
+            standardised = values_of(rows)
+            standardised -= mean[rows, None]
+            standardised /= sd[rows, None]
+            correlation = standardised @ standardised.T / len(response)
+            refits.append(refit(standardised, response, correlation))
+            is_known = ~rare[rows] & ~np.isnan(refits[-1].coefficients)
+            factors.append(_packed_factor(correlation, is_known))
+    ols = np.concatenate([r.coefficients for r in refits]) / sd[lasso.indices]
     levels, half_widths = summarise_errors(scores.T - fits.held_out, fits.r2_pred)
     twins = _twins(predictors, table)
     genes = set(table.loc[table["alteration"] != COVARIATE, "gene"]).union(*twins.values())
@@ -74,7 +87,14 @@ def build_model(
         covariates=tuple(design.baseline.covariates),
     )
     terms = {"ols_p": np.concatenate([r.p for r in refits]), "row": table.index[lasso.indices]}
-    return replace(model, typical=summarise_traits(model, values)), pd.DataFrame(terms)
+    some = values_of(everything, slice(None, None, -(-model.tumours // _TUMOURS_FOR_TRAITS)))
+    return replace(model, typical=summarise_traits(model, some)), pd.DataFrame(terms)
+
+
+def _is_rare(values: np.ndarray) -> np.ndarray:
+    """If under five tumours differ from the rest, the median of any nine is the rest's value."""
+    usual = np.median(values[:, : 2 * FEWEST_CARRIERS - 1], axis=1, keepdims=True)
+    return np.count_nonzero(values != usual, axis=1) < FEWEST_CARRIERS
 
 
 def _packed_factor(correlation: np.ndarray, kept: np.ndarray) -> np.ndarray:

@@ -1,9 +1,10 @@
 """The predictor matrix: a row for each gene and kind of alteration."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -43,8 +44,7 @@ class Predictors:
 
     @cached_property
     def sd(self) -> np.ndarray:
-        step = max(1, _CELLS_PER_BLOCK // len(self.tumours))
-        blocks = np.split(self.values, range(step, len(self.values), step))
+        blocks = np.array_split(self.values, 1 + self.values.size // _CELLS_PER_BLOCK)
         return np.concatenate([block.std(axis=1) for block in blocks])
 
     @cached_property
@@ -105,27 +105,21 @@ def build_predictors(
 ) -> Predictors:
     """Of each kind, the `allowed` genes or all; an event needs `fewest` carriers.
 
-    The alterations have no gaps.
+    The alterations have no gaps. The matrix is the largest of a fit, so it is filled in place.
     """
-    tumours, rows, frames = alterations.tumours, [], []
-    for alteration in alterations.kinds:
-        names, noun = alterations.genes(alteration), KINDS[alteration].noun
-        names = names[names.isin(allowed.get(alteration, names))].sort_values()
-        values = _values(alterations, alteration, names)
-        kept = (values != values[:, :1]).any(axis=1)
-        log.record(alteration, "gene", names[~kept], "dropped", "the same in every tumour")
-        if not kept.any():
-            log.tell(f"No gene's {noun} differs between tumours; it is not used.")
-        elif KINDS[alteration].is_event:
-            is_rare = kept & (values.sum(axis=1) < fewest)
-            log.record(alteration, "gene", names[is_rare], "dropped", f"in under {fewest} tumours")
-            kept &= ~is_rare
-            if not kept.any():
-                log.tell(f"No {noun} is in {fewest} tumours or more (--min-tumours); none is used.")
-        rows.append(values[kept])
-        frames.append(pd.DataFrame({"gene": names[kept], "alteration": alteration}))
-    members = pd.concat(frames, ignore_index=True)
-    if members.empty:
+    tumours = alterations.tumours
+    genes = {kind: alterations.genes(kind) for kind in alterations.kinds}
+    genes = {kind: g[g.isin(allowed.get(kind, g))].sort_values() for kind, g in genes.items()}
+    values = np.empty((sum(map(len, genes.values())), len(tumours)))  # Unused rows take no memory.
+    row_of: dict[bytes, int] = {}
+    members = []
+    for kind, names in genes.items():
+        for gene, row in _varying(alterations, kind, names, fewest, log):
+            free = values[len(row_of)]
+            np.add(row, 0.0, out=free)  # -0.0 becomes 0.0, so that equal values have equal bytes
+            place = row_of.setdefault(hashlib.sha256(free.data).digest(), len(row_of))
+            members.append((gene, kind, place))
+    if not members:
         nouns = " or ".join(KINDS[kind].noun for kind in alterations.kinds)
         often = f" and is in {fewest} or more (--min-tumours)" * (fewest > 1)
         raise MudpathError(
@@ -133,26 +127,44 @@ def build_predictors(
             f"between the {len(tumours)} tumours{often}, so there is nothing to fit. Check that "
             "the files hold the alterations."
         )
-    return _merge_identical(np.concatenate(rows, dtype=float), members, tumours, log)
-
-
-def _values(alterations: Alterations, kind: str, genes: pd.Index) -> np.ndarray:
-    """Mutations stay booleans until the rare ones, which are most, have been dropped."""
-    if kind == MUTATION and alterations.mutations is not None:
-        return alterations.mutations.indicators(genes, alterations.tumours)
-    return alterations.values(kind, genes)
-
-
-def _merge_identical(
-    values: np.ndarray, members: pd.DataFrame, tumours: pd.Index, log: InputLog
-) -> Predictors:
-    values += 0.0  # -0.0 becomes 0.0, so that equal values have equal bytes
-    seen: dict[bytes, int] = {}
-    members["predictor"] = [
-        seen.setdefault(hashlib.sha256(row.tobytes()).digest(), len(seen)) for row in values
-    ]
-    is_repeat = members["predictor"].duplicated().to_numpy()
-    for alteration, merged in members[is_repeat].groupby("alteration", sort=False):
+    table = pd.DataFrame(members, columns=["gene", "alteration", "predictor"])
+    for alteration, merged in table[table["predictor"].duplicated()].groupby(
+        "alteration", sort=False
+    ):
         reason = "identical to another predictor in every tumour (see same_as)"
         log.record(str(alteration), "gene", merged["gene"], "merged", reason)
-    return Predictors(tumours, np.ascontiguousarray(values[~is_repeat]), members)
+    return Predictors(tumours, values[: len(row_of)], table)
+
+
+def _varying(
+    alterations: Alterations, kind: str, genes: pd.Index, fewest: int, log: InputLog
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Those of `genes` that can be predictors, each with its values."""
+    constant, rare, noun = [], [], KINDS[kind].noun
+    for names, values in _blocks(alterations, kind, genes):
+        varies = (values != values[:, :1]).any(axis=1)
+        is_rare = varies & (values.sum(axis=1) < fewest) if KINDS[kind].is_event else varies & False
+        constant += names[~varies].tolist()
+        rare += names[is_rare].tolist()
+        yield from compress(zip(names.tolist(), values, strict=True), varies & ~is_rare)
+    log.record(kind, "gene", constant, "dropped", "the same in every tumour")
+    log.record(kind, "gene", rare, "dropped", f"in under {fewest} tumours")
+    if len(constant) == len(genes):
+        log.tell(f"No gene's {noun} differs between tumours; it is not used.")
+    elif len(constant) + len(rare) == len(genes):
+        log.tell(f"No {noun} is in {fewest} tumours or more (--min-tumours); none is used.")
+
+
+def _blocks(
+    alterations: Alterations, kind: str, genes: pd.Index
+) -> Iterator[tuple[pd.Index, np.ndarray]]:
+    """Some of `genes` at a time, and their values (genes, tumours)."""
+    tumours = alterations.tumours
+    if kind == MUTATION and alterations.mutations is not None:
+        yield genes, alterations.mutations.indicators(genes, tumours)
+        return
+    matrix, step = alterations.matrices[kind], max(1, _CELLS_PER_BLOCK // len(tumours))
+    values, rows = matrix.to_numpy(), matrix.index.get_indexer(genes)
+    columns = matrix.columns.get_indexer(tumours)
+    for start in range(0, len(genes), step):
+        yield genes[start : start + step], values[np.ix_(rows[start : start + step], columns)]

@@ -18,16 +18,16 @@ class Refit:
     """(selected,) two-sided, ignoring the selection; NaN too when no residual is left."""
     residual_sd: float
     residual_df: int
-    correlation: np.ndarray
-    """(selected, selected)"""
 
 
-def refit(standardised: np.ndarray, response: np.ndarray) -> Refit:
-    """Regress `response` (tumours,) on `standardised` (selected, tumours) and an intercept."""
+def refit(standardised: np.ndarray, response: np.ndarray, correlation: np.ndarray) -> Refit:
+    """Regress `response` (tumours,) on `standardised` (selected, tumours) and an intercept.
+
+    `correlation` is that of `standardised`.
+    """
     selected, tumours = standardised.shape
     residual = response - response.mean()
     coefficients, inflation = np.full((2, selected), np.nan)
-    correlation = standardised @ standardised.T / tumours
     kept, factor = independent_factor(correlation, tumours - 1)
     if len(kept):
         inverse = lapack.dtrtri(factor, lower=True)[0]
@@ -39,7 +39,7 @@ def refit(standardised: np.ndarray, response: np.ndarray) -> Refit:
     sd = float(np.sqrt(residual @ residual / df)) if df else np.nan
     error = np.maximum(sd * np.sqrt(inflation / tumours), 1e-150)
     p = 2 * stdtr(max(df, 1), -np.abs(coefficients) / error)
-    return Refit(coefficients, np.maximum(p, 1e-300), sd, df, correlation)
+    return Refit(coefficients, np.maximum(p, 1e-300), sd, df)
 
 
 def independent_factor(correlation: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:

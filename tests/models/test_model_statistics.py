@@ -17,6 +17,10 @@ from mudpath.stats.rank_sum import rank_sum_tails
 from tests.reference.least_squares import LeastSquares
 
 
+def refitted(design, response):
+    return refit(design, response, design @ design.T / len(response))
+
+
 def standardised(rows, tumours, seed=0):
     return stats.zscore(np.random.default_rng(seed).normal(size=(rows, tumours)), axis=1)
 
@@ -62,7 +66,7 @@ def test_p_counts_ties_and_the_observed():
 @pytest.mark.parametrize(("selected", "tumours"), [(1, 6), (5, 40), (30, 33)])
 def test_refit_matches_the_textbook(selected, tumours):
     design, response = standardised(selected, tumours), standardised(1, tumours, 1)[0] + 3
-    ours, expected = refit(design, response), LeastSquares(design.T, response)
+    ours, expected = refitted(design, response), LeastSquares(design.T, response)
     np.testing.assert_allclose(ours.coefficients, expected.coefficients, rtol=1e-8)
     np.testing.assert_allclose(ours.p, expected.p, rtol=1e-8)
 
@@ -70,21 +74,21 @@ def test_refit_matches_the_textbook(selected, tumours):
 def test_refit_leaves_out_what_earlier_predictors_determine():
     design, response = standardised(5, 30), standardised(1, 30, 1)[0]
     design[2], design[4] = stats.zscore(design[0] - 2 * design[1]), -design[3]
-    ours, expected = refit(design, response), LeastSquares(design[[0, 1, 3]].T, response)
+    ours, expected = refitted(design, response), LeastSquares(design[[0, 1, 3]].T, response)
     assert np.isnan(ours.coefficients[[2, 4]]).all() and np.isnan(ours.p[[2, 4]]).all()
     np.testing.assert_allclose(ours.p[[0, 1, 3]], expected.p)
 
 
 def test_a_saturated_refit_has_coefficients_but_no_p():
     design, response = standardised(12, 10), standardised(1, 10, 1)[0]
-    ours = refit(design, response)
+    ours = refitted(design, response)
     np.testing.assert_allclose(np.nan_to_num(ours.coefficients) @ design, response, atol=1e-9)
     assert ours.residual_df == 0 and np.isnan(ours.p).all()
 
 
 def test_an_exact_fit_has_a_finite_weight():
     design = standardised(1, 400)
-    assert 0 < refit(design, design[0]).p[0] < 1e-100
+    assert 0 < refitted(design, design[0]).p[0] < 1e-100
 
 
 @pytest.mark.parametrize("seed", range(5))
