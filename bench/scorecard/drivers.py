@@ -1,4 +1,4 @@
-"""`python -m bench.scorecard.drivers DATA`: `collaborate` on real cohorts, with default settings.
+"""`collaborate` on real cohorts, with default settings.
 
 The lists of known genes and pairs here only judge. Only MUDPAC's permutations are cut, since no
 figure depends on them.
@@ -11,10 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import typer
 
 import mudpath
-from bench.tables import markdown
 from bench.verification.exomes import CLASS, GENE, MISSENSE, NONSENSE, TUMOUR
 from mudpath.collaboration.results import Collaboration
 from mudpath.data import SILENT, oncogenic
@@ -323,12 +321,3 @@ def tables(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     }
     for title, rows in measures.items():
         yield title, pd.DataFrame(rows)
-
-
-def main(data: Path) -> None:
-    for title, table in tables(data):
-        print(f"## {title}\n\n{markdown(table.astype(str))}", flush=True)
-
-
-if __name__ == "__main__":
-    typer.run(main)
