@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -90,13 +90,18 @@ class Presented(Result):
         return self.summary()
 
 
+@cache
+def _library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("numpy", "scipy", "pandas", "numba")}
+
+
 def _provenance(result: Result, options: Options, machine: Machine) -> Provenance:
     return {
         "command": options.COMMAND,
         "versions": {
             "mudpath": __version__,
             "python": platform.python_version(),
-            **{name: version(name) for name in ("numpy", "scipy", "pandas", "numba")},
+            **_library_versions(),
         },
         "options": options.record(),
         "settled": dict(result.decided),

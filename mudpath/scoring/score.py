@@ -1,8 +1,9 @@
 """Pathway activity in each tumour, from expression."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress
+from itertools import chain, compress, count, islice
 from typing import Any
 
 import numpy as np
@@ -90,10 +91,12 @@ def _sets_of(
     pathways: Sequence[Pathway], genes: pd.Index, fewest: int, most: int, log: InputLog
 ) -> tuple[list[str], GeneSets]:
     """The ids of the pathways that have from `fewest` to `most` of `genes`, and their rows."""
-    row_of = {gene: row for row, gene in enumerate(genes.tolist())}
-    names = [gene for pathway in pathways for gene in pathway.genes]
-    rows = np.array([row_of.get(name, -1) for name in names], np.int32)
-    owners = np.repeat(np.arange(len(pathways)), [len(pathway.genes) for pathway in pathways])
+    # A gene that the matrix lacks gets a negative number of its own, as it is first met.
+    row_of = defaultdict(count(-1, -1).__next__, zip(genes.tolist(), count()))
+    listed = [len(pathway.genes) for pathway in pathways]
+    names = chain.from_iterable(pathway.genes for pathway in pathways)
+    rows = np.fromiter(map(row_of.__getitem__, names), np.int32, sum(listed))
+    owners = np.repeat(np.arange(len(pathways)), listed)
     sizes = np.bincount(owners[rows >= 0], minlength=len(pathways))
     fits = (fewest <= sizes) & (sizes <= most)
     if not fits.any():
@@ -102,7 +105,7 @@ def _sets_of(
             f"they have from {sizes.min():,} to {sizes.max():,}. See --min-size and --max-size."
         )
     ids = [pathway.id for pathway in pathways]
-    absent = sorted({names[member] for member in np.flatnonzero(rows < 0)})
+    absent = sorted(islice(row_of, len(genes), None))
     log.record("pathways", "gene", absent, "dropped", "absent from expression, or constant")
     for misfits, reason in (
         (sizes < fewest, f"fewer than {fewest:,} varying genes"),
