@@ -218,6 +218,15 @@ def test_print_keeps_headings_and_whole_rows_and_gives_a_tumour_its_own_page(vis
     assert page.pdf(format="A4").count(b"/Type /Page\n") <= 2
 
 
+def test_the_widest_tables_fit_on_paper(visit):
+    page = visit("collaborate")
+    page.set_viewport_size({"width": 715, "height": 1040})
+    page.emulate_media(media="print")
+    page.locator("details.table").evaluate_all("all => all.forEach((one) => { one.open = true; })")
+    expect(page.locator("details.table > div")).to_have_count(page.locator("details.table").count())
+    assert beyond(page, "td", "html") == []
+
+
 def test_a_narrow_window_keeps_the_menu_and_a_wide_font_the_labels(visit):
     page = visit("collaborate")
     page.set_viewport_size({"width": 500, "height": 800})
