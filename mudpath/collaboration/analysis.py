@@ -89,6 +89,7 @@ def prepare(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Prepare
         impacts=impact_rule,
         kinds=alterations.kinds,
         copy_number=scale.kind if (scale := alterations.copy_number_scale) else None,
+        aneuploidy=False,
         panels=len(panels.genes) if (panels := alterations.panels.get(MUTATION)) else 0,
     )
     return Prepared(labels, collection, subtypes, decided)
@@ -133,6 +134,7 @@ def _analyse(
         alterations = inputs.cohort.alterations.of_tumours(labels.index[labels == subtype.name])
         sets = GeneSets(collection.ids, collection.names, collection.genes, collection.membership)
         drivers = find_drivers(alterations, sets, inputs.guides)
+        prepared.decided["aneuploidy"] |= drivers.knows_aneuploidy
         tables = {"selection": drivers.selection, "alterations": alteration_table(drivers)}
         if isinstance(options, CollaborateOptions):
             tables["interactions"] = drivers.interactions()

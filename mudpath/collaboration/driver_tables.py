@@ -5,6 +5,7 @@ import pandas as pd
 
 from mudpath.selection.drivers import Drivers
 from mudpath.selection.genes import SIGNALS
+from mudpath.selection.interactions import followed_genes, neighbours
 
 
 def with_selection(genes: pd.DataFrame, drivers: Drivers) -> pd.DataFrame:
@@ -18,7 +19,8 @@ def alteration_table(drivers: Drivers) -> pd.DataFrame:
     table, about = drivers.alterations.table(), drivers.alterations.about
     passed = drivers.genes["driver"].reindex(about.index, fill_value=False)
     table.insert(1, "basis", np.select([passed, about["is_driver"]], ["test", "list"], "role"))
-    return table
+    followed = followed_genes(drivers.alterations, neighbours(drivers.alterations))
+    return table.assign(follows=about.index[followed].where(followed >= 0))
 
 
 def of_subtype(table: pd.DataFrame, subtype: str) -> pd.DataFrame:

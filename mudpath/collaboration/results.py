@@ -28,6 +28,8 @@ class Decided(TypedDict):
     """Of alteration."""
     copy_number: str | None
     """Its scale."""
+    aneuploidy: bool
+    """Whether it showed the low-level changes by which tumours are stratified."""
     panels: int
     group_permutations: NotRequired[int]
 

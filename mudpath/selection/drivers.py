@@ -45,6 +45,8 @@ class Drivers:
     """(tumours,) coding mutations outside the driver genes; comparable within a `burden.group`."""
     stratum: np.ndarray
     """(tumours,) numbers shared by tumours of like burden, assays and label."""
+    knows_aneuploidy: bool
+    """Whether the strata could allow for that too."""
 
     @cached_property
     def leading(self) -> GeneSets:
@@ -88,4 +90,5 @@ def find_drivers(alterations: Alterations, sets: GeneSets, guides: Guides) -> Dr
     gene, tumour = (mutations.calls[name].cat.codes.to_numpy() for name in ("gene", "tumour"))
     passengers = np.bincount(tumour[is_passenger[gene]], minlength=len(group))
     stratum = interaction_strata(alterations, burden, passengers, thresholds)
-    return Drivers(genes, altered, selection, sets, burden, passengers, stratum)
+    is_known = thresholds is not None and bool(thresholds.aneuploidy.any())
+    return Drivers(genes, altered, selection, sets, burden, passengers, stratum, is_known)

@@ -18,7 +18,7 @@ INTERACTION_Q = 0.1
 SIDES = ("together", "exclusive")
 _LEAST_SHARE, _FEWEST_CARRIERS, _ENOUGH_CARRIERS, _MOST_GENES = 0.03, 3, 30, 80
 _SHARE_OF_OVERLAP, _SHARE_OF_PASSENGER, _SHARE_IF_UNPLACED = 0.25, 0.8, 0.5
-_ATTAINABLE_P = 0.01
+_ATTAINABLE_P, _MOST = 0.01, 0.75
 
 
 def neighbours(altered: DriverAlterations) -> np.ndarray:
@@ -59,13 +59,26 @@ def separate_events(
     return np.vstack([own[wanted] > 0, *events]), np.vstack([np.diag(wanted)[wanted], *genes])
 
 
+def followed_genes(altered: DriverAlterations, linked: np.ndarray) -> np.ndarray:
+    """(genes,) the neighbour without which a gene is seldom altered, or -1. The two are one event,
+    named for a driver gene, else for the more often altered. `linked` is from `neighbours`."""
+    standing = np.argsort(np.argsort(~altered.about["is_driver"].to_numpy(), kind="stable"))
+    carriers = altered.altered.sum(axis=1, keepdims=True)
+    follows = (linked >= _SHARE_OF_PASSENGER * carriers) & (standing < standing[:, None])
+    return np.array([row.argmax() if row.any() else -1 for row in follows], int)
+
+
 def comparable_tumours(altered: DriverAlterations, stratum: np.ndarray) -> np.ndarray:
-    """(genes, tumours) assayed for the gene at all, and as fully as any tumour of its stratum."""
+    """(genes, tumours) assayed for most of the gene's alterations, and as fully as any tumour of
+    its stratum."""
     order = np.argsort(stratum, kind="stable")
     starts = np.flatnonzero(np.diff(stratum[order], prepend=-1))
-    unseen_by_all = np.bitwise_and.reduceat(altered.unseen[:, order], starts, axis=1)
-    everything = np.bitwise_or.reduce(altered.changes, axis=1)[:, None]
-    return (altered.unseen == unseen_by_all[:, stratum]) & (altered.unseen != everything)
+    unseen = np.bitwise_and.reduceat(altered.unseen[:, order], starts, axis=1)
+    shows_most = np.zeros(unseen.shape, bool)
+    for bits in np.unique(unseen):
+        shown = np.count_nonzero(altered.changes & ~bits, axis=1)
+        shows_most |= (unseen == bits) & (shown >= _MOST * altered.altered.sum(axis=1))[:, None]
+    return (altered.unseen == unseen[:, stratum]) & shows_most[:, stratum]
 
 
 def interaction_table(
@@ -89,11 +102,7 @@ def _gene_pairs(
 ) -> pd.DataFrame:
     carries = altered.altered & known
     carriers = carries.sum(axis=1)
-    # A gene that is seldom altered but with a neighbour is that neighbour's event. Drivers, and
-    # then the more often altered, give such an event its name.
-    standing = np.argsort(np.argsort(~altered.about["is_driver"].to_numpy(), kind="stable"))
-    follows = (linked >= _SHARE_OF_PASSENGER * carriers[:, None]) & (standing < standing[:, None])
-    is_tested = is_frequent(carriers, known.sum(axis=1)) & ~follows.any(axis=1)
+    is_tested = is_frequent(carriers, known.sum(axis=1)) & (followed_genes(altered, linked) < 0)
     genes = np.flatnonzero(is_tested)[:_MOST_GENES]
     a, b = np.triu_indices(len(genes), 1)
     a, b = (index[linked[genes[a], genes[b]] == 0] for index in (a, b))
@@ -130,7 +139,8 @@ def _pathway_pairs(
     own = [(members[one] & ~reach[other]).astype(np.float32) for one, other in ((a, b), (b, a))]
     seen = (own[0] + own[1]) @ gaps == 0
     for genes in own:
-        seen &= genes @ known.astype(np.float32) > 0
+        weights = genes * carries.sum(axis=1)
+        seen &= weights @ known.astype(np.float32) >= _MOST * weights.sum(axis=1, keepdims=True)
     first, second = ((genes @ carries > 0) & seen for genes in own)
     counts = np.array([(by_stratum @ m.T).T for m in (seen, first, second, first & second)], int)
     assayed, *carriers = counts[:3].sum(axis=2)

@@ -45,7 +45,7 @@ def test_one_maf_is_enough_and_the_summary_leads_with_what_passed(lung):
     ]
     assert leading.loc["cell-cycle", ["tumours", "assayed"]].tolist() == [40, 190]
     summary = lung.summary(inputs=False)
-    parts = ["Driver genes (5", "CDK4 21% (amplified)", "KRAS / EGFR", "MUDPAC"]
+    parts = ["Driver genes (5", "CDK4 21% (amplified)", "KRAS and EGFR", "MUDPAC"]
     assert sorted(parts, key=summary.index) == parts
 
 
@@ -60,7 +60,7 @@ def test_the_figures_are_legible(lung):
     key = {text.get_text() for text in oncoplot.legends[0].get_texts()}
     assert {"Amplification", "Missense", "Truncating", "Not fully assayed"} <= key
     assert faults(oncoplot) == faults(interaction_map(lung)) == []
-    assert "aneuploidy" in lung._page().methods().text
+    assert "calls of 2 and -2" in lung._page().methods().text
 
 
 def test_the_drivers_search_gives_one_answer_on_every_backend(backend):

@@ -12,7 +12,7 @@ from mudpath.data import SILENT
 from mudpath.report import payload, rendering
 from mudpath.report.content import Table
 from tests.report import cases
-from tests.report.cases import FORMULA, IMAGE, LONG, SCRIPT, result_of
+from tests.report.cases import IMAGE, LONG, result_of
 from tests.report.geometry import faults
 from tests.report.pages import data_of, document, headline, text_of
 
@@ -43,7 +43,7 @@ def test_a_report_leads_with_the_finding(saved):
     assert page.plots[0].name.startswith("drivers ")
     assert page.sections[-1].text.endswith("in 2 of 2 subtypes, beyond chance.")
     findings = text_of(document(saved("collaborate")), "//header")
-    assert SCRIPT in findings and FORMULA in findings
+    assert IMAGE in findings and "MUDPAC" not in findings
 
 
 def test_a_group_that_chance_explains_is_not_called_more():

@@ -49,6 +49,18 @@ def test_cancer_types_and_panels_make_no_pair(drivers_of, cause):
     assert aware["assayed"] == (150 if cause == "panels" else 300)
 
 
+def test_a_mostly_deleted_gene_is_compared_only_where_copy_number_is_known(drivers_of):
+    exomes = Exomes(4, tumours=200)
+    exomes.plant(10, exomes.some(0.4), suppressor=True)
+    exomes.plant(11, np.arange(5), suppressor=True)
+    exomes.plant(12, exomes.some(0.4), suppressor=True)
+    copies = pd.DataFrame(0.0, exomes.gene_names, exomes.tumour_names[:150])
+    copies.iloc[11, 50:110] = copies.iloc[12, :2] = -2
+    listed = pd.Series("suppressor", exomes.drivers)
+    found = drivers_of(exomes.maf, None, exomes.tumour_names, {COPY_NUMBER: copies}, listed=listed)
+    assert pairs(found).loc[["G0011 G0012", "G0011 G0013"], "assayed"].tolist() == [150, 200]
+
+
 def test_neighbours_and_shared_genes_make_no_pair(drivers_of):
     exomes = Exomes(3, tumours=200)
     genes = ["CDKN2A", "CDKN2B", "CDK4", "MDM2", "RB1", "TP53", *exomes.gene_names]

@@ -48,8 +48,8 @@ def _alterations(result: Enrichment) -> str:
     events += ["fusions of oncogenes"] * (FUSION in decided["kinds"])
     listed = " or of a gene listed beforehand" * (result.options.driver_genes is not None)
     return (
-        f"Driver alterations were the non-synonymous mutations of a driver{listed}, and "
-        f"{', and '.join(events)}."
+        f"Driver alterations were the non-synonymous mutations of a driver{listed}, and events that fit "
+        f"a gene's role: {'; '.join(events)}."
     )
 
 
@@ -67,7 +67,7 @@ def _pathways(result: Enrichment) -> str:
 def conditions(result: Enrichment) -> list[str]:
     """What the tests of interactions allow for."""
     decided = result.decided
-    named = ["aneuploidy" * bool(decided["copy_number"]), "panel" * (decided["panels"] > 1)]
+    named = ["aneuploidy" * decided["aneuploidy"], "panel" * (decided["panels"] > 1)]
     return ["mutation burden", *filter(None, [*named, result.options.strata])]
 
 

@@ -33,6 +33,7 @@ MEANINGS = {
     "driver": "Whether the gene is under selection, at q <= 0.1",
     "drivers": "The pathway's driver genes",
     "explained_by": "The leading pathway whose genes account for this one's p",
+    "follows": "A neighbour on one segment, without which the gene is seldom altered",
     "leading": "Under selection, and not through the genes of a better pathway",
     "odds_ratio": "Over 1 for co-occurrence and under 1 for exclusivity, within strata",
     "other_genes": "Its genes that are no drivers, but have p <= 0.01",

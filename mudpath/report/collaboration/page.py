@@ -32,7 +32,7 @@ from mudpath.report.collaboration.mudpac_summary import (
     enrichment_headline,
     group_headline,
 )
-from mudpath.report.collaboration.summary import collaboration_summary, driver_headline
+from mudpath.report.collaboration.summary import driver_headline, page_summary
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.stats.significance import SIGNIFICANT
@@ -52,7 +52,7 @@ def collaboration_page(result: Enrichment) -> Page:
     return Page(
         "Driver genes and pathways",
         driver_headline(result),
-        collaboration_summary(result),
+        page_summary(result),
         sections,
         partial(collaboration_methods, result),
         MEANINGS,
@@ -64,7 +64,7 @@ def collaboration_page(result: Enrichment) -> Page:
 
 def _drivers(result: Enrichment) -> Section:
     caption = (
-        f"Driver alterations in the leading pathways, {MOST_PATHWAYS} at most. Each column is a "
+        f"Driver alterations in the leading pathways, the {MOST_PATHWAYS} most often altered at most. Each column is a "
         "tumour, with its non-synonymous mutations above (a triangle marks a bar that is cut "
         "short). A gene is listed under two pathways at most; a pathway's own "
         "row counts all its genes. Rates are out of the tumours that were fully assayed."

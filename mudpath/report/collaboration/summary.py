@@ -30,9 +30,16 @@ _TELLING_SHARE, _HOTSPOT_SHARE, _LEAST_SHARE, _MOSTLY, _NEARLY_ALL = 0.3, 0.2, 0
 
 def collaboration_summary(result: Enrichment) -> Summary:
     findings = result.findings
-    rows = _ROWS_IF_MANY if len(findings) > _MANY_SUBTYPES else _ROWS
-    cards = [_card(found, result, rows) for found in findings]
+    cards = [_joined_card(found, _parts(found, result)) for found in findings]
     return [*cards, mudpac_card(findings, result.decided.get("group_permutations", 0))]
+
+
+def page_summary(result: Enrichment) -> Summary:
+    """Without MUDPAC, which has a section. A lone subtype's parts stand side by side."""
+    first, *others = findings = result.findings
+    if others or first.tumours < FEWEST_TUMOURS:
+        return [_joined_card(found, _parts(found, result)) for found in findings]
+    return [Card(title, items) for title, items in _parts(first, result).items()]
 
 
 def driver_headline(result: Enrichment) -> str:
@@ -44,7 +51,7 @@ def driver_headline(result: Enrichment) -> str:
     if genes.empty and leading.empty:
         return "No gene or pathway is altered more than chance explains."
     carriers = (genes["mutation_rate"] * genes["assayed"]).groupby(genes["gene"]).sum()
-    tumours = leading.groupby("name")["tumours"].sum()
+    tumours = leading.groupby("name")["altered"].sum()
     parts = [
         f"{counted(len(sizes), noun)} ({', '.join(sizes.nlargest(_IN_HEADLINE).index)}"
         f"{' and others' * (len(sizes) > _IN_HEADLINE)})"
@@ -56,17 +63,22 @@ def driver_headline(result: Enrichment) -> str:
     return f"{' and '.join(parts)} {verb} under selection{where}."
 
 
-def _card(found: SubtypeFindings, result: Enrichment, rows: int) -> Card:
-    pathways = result.pathways
+def _joined_card(found: SubtypeFindings, parts: Mapping[str, Items]) -> Card:
     title = f"{found.subtype}: {counted(found.tumours, 'tumour')}"
+    return Card(title, [item for items in parts.values() for item in items])
+
+
+def _parts(found: SubtypeFindings, result: Enrichment) -> dict[str, Items]:
     if found.tumours < FEWEST_TUMOURS:
-        return Card(
-            title, [f"Too small to test for drivers, which takes {FEWEST_TUMOURS} tumours."]
-        )
-    items = [*_genes(found.drivers, found.tumours, rows), *_pathways(found.drivers, pathways, rows)]
+        return {"Genes": [f"Too small to test for drivers, which takes {FEWEST_TUMOURS} tumours."]}
+    rows = _ROWS_IF_MANY if len(result.altered) > _MANY_SUBTYPES else _ROWS
+    parts = {
+        "Genes": _genes(found.drivers, found.tumours, rows),
+        "Pathways": _pathways(found.drivers, result.pathways, rows),
+    }
     if found.interactions:
-        items += _interactions(found.interactions, result, rows)
-    return Card(title, items)
+        parts["Pairs"] = _interactions(found.interactions, result, rows)
+    return parts
 
 
 def _genes(drivers: DriverFindings, tumours: int, rows: int) -> Items:
@@ -146,10 +158,12 @@ def _through(pathway: Mapping[Any, Any], alterations: pd.DataFrame) -> Text:
         genes["tumours"] > 2
     )
     genes = genes[(genes["basis"] != "role") | is_common]
-    texts: list[Text] = [
-        [Link("gene", str(gene)), f" {percent(row['altered'])}{_change(row)}"]
-        for gene, row in genes.head(_GENES_IN_PATHWAY).iterrows()
-    ]
+    is_follower = genes["follows"].isin(genes.index)
+    followers, genes = genes.loc[is_follower, "follows"], genes[~is_follower]
+    texts: list[Text] = []
+    for gene, row in genes.head(_GENES_IN_PATHWAY).iterrows():
+        locus = [Link("gene", str(one)) for one in (gene, *followers.index[followers == gene])]
+        texts.append([*joined(locus, "/"), f" {percent(row['altered'])}{_change(row)}"])
     if not drivers and not pathway["p_mutations"] > pathway["p"]:
         signs = joined([Link("gene", gene) for gene in _listed(pathway["other_genes"])[:3]])
         weak = ["weaker signs in ", *signs] if signs else ["rare mutations of several genes"]
@@ -183,7 +197,7 @@ def _interactions(found: InteractionFindings, result: Enrichment, rows: int) -> 
         )
         table = [
             [
-                _pair(row, result.pathways),
+                _pair(row, result),
                 "together" if row["together"] else "exclusive",
                 f"{row['observed']:,} of {row['assayed']:,}",
                 f"{row['expected']:,.1f}",
@@ -202,11 +216,17 @@ def _interactions(found: InteractionFindings, result: Enrichment, rows: int) -> 
     return items
 
 
-def _pair(row: Mapping[Any, Any], pathways: Mapping[str, Pathway]) -> Text:
+def _pair(row: Mapping[Any, Any], result: Enrichment) -> Text:
     if row["level"] == "gene":
-        return joined([Link("gene", row[side]) for side in "ab"], " / ")
-    links = [Link("pathway", row[side], pathways[row[side]].name) for side in "ab"]
-    return [*joined(links, " / "), " (pathways)"]
+        return joined([Link("gene", row[side]) for side in "ab"], " and ")
+    first, second = (result.pathways[row[side]] for side in "ab")
+    genes = result.altered[row["subtype"]].genes
+    shared = genes[genes.isin({*first.genes} & {*second.genes})]
+    without = (
+        f", without {shared[0] if len(shared) == 1 else 'shared genes'}" if len(shared) else ""
+    )
+    links = [Link("pathway", pathway.id, pathway.name) for pathway in (first, second)]
+    return [*joined(links, " and "), f" (pathways{without})"]
 
 
 def _some(links: list[Link], separator: str = ", ") -> list[str | Link]:

@@ -24,7 +24,7 @@ from mudpath.selection.interactions import INTERACTION_Q
 from mudpath.wording import percent
 
 MOST_PATHWAYS, MOST_PAIRED = 8, 20
-_GENES_PER_PATHWAY, _OTHER_GENES, _LEAST_SHARE = 6, 8, 0.02
+_GENES_PER_PATHWAY, _OTHER_GENES, _LEAST_SHARE = 10, 8, 0.02
 _ROW, _GAP = 0.125, 0.45
 _STRONGEST = 6
 
@@ -92,7 +92,7 @@ def _blocks(result: Enrichment, subtype: str, pathways: Sequence[str] | None) ->
     is_worth_a_row = is_driver | (table["altered"] >= _LEAST_SHARE).to_numpy()
     if pathways is None:
         leading = result.drivers_of(subtype).leading.dropna(subset="altered_genes")
-        chosen = leading.head(MOST_PATHWAYS).sort_values("altered", ascending=False, kind="stable")
+        chosen = leading.sort_values("altered", ascending=False, kind="stable").head(MOST_PATHWAYS)
         wanted = list(chosen["pathway"])
     else:
         require_known(wanted := list(pathways), result.pathways, "pathway")
