@@ -188,7 +188,8 @@ class _Null:
         rest_p = self.combine(self.signals(rest.where(carriers[rest.gene] >= 3)) ** (1 / inflation))
         silent = repeats @ np.arange(len(repeats))
         per_gene = min(thrice * len(hits.gene) / silent / tests, 1)
-        return per_gene * (carriers >= 3) * fisher_combination(np.array([size_p, rest_p]))
+        # Artefacts are a second way to a small p, so they get half of any error rate.
+        return 2 * per_gene * (carriers >= 3) * fisher_combination(np.array([size_p, rest_p]))
 
 
 def _without_commonest(hits: Hits, genes: int) -> tuple[np.ndarray, Hits]:

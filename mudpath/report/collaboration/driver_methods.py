@@ -48,8 +48,8 @@ def _alterations(result: Enrichment) -> str:
     events += ["fusions of oncogenes"] * (FUSION in decided["kinds"])
     listed = " or of a gene listed beforehand" * (result.options.driver_genes is not None)
     return (
-        f"Driver alterations were the non-synonymous mutations of a driver{listed}, and events that fit "
-        f"a gene's role: {'; '.join(events)}."
+        f"Driver alterations were the non-synonymous mutations of a driver{listed}, and events "
+        f"that fit a gene's role: {'; '.join(events)}."
     )
 
 

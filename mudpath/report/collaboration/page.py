@@ -64,7 +64,8 @@ def collaboration_page(result: Enrichment) -> Page:
 
 def _drivers(result: Enrichment) -> Section:
     caption = (
-        f"Driver alterations in the leading pathways, the {MOST_PATHWAYS} most often altered at most. Each column is a "
+        f"Driver alterations in the leading pathways, the {MOST_PATHWAYS} most often altered. "
+        "Each column is a "
         "tumour, with its non-synonymous mutations above (a triangle marks a bar that is cut "
         "short). A gene is listed under two pathways at most; a pathway's own "
         "row counts all its genes. Rates are out of the tumours that were fully assayed."
