@@ -6,6 +6,7 @@ change to it needs a new FORMAT, and the earlier ones stay readable.
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from mudpath.data import COPY_NUMBER, MUTATION
 from mudpath.data.copy_number import SCALES, Scale
 from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.io.archive import Archive, Contents, require, texts
-from mudpath.models.model import Model, Typical
+from mudpath.models.model import TRAITS, Model, Typical
 from mudpath.stats.covariates import Covariate
 
 FORMAT = 2
@@ -44,7 +45,8 @@ def write_model(model: Model, path: Path) -> None:
         "tumours": model.tumours,
         "copy_number": asdict(model.scale) if model.scale else None,
         "covariates": [asdict(covariate) for covariate in model.covariates],
-        "typical": model.typical and {k: v.tolist() for k, v in asdict(model.typical).items()},
+        "typical": model.typical
+        and {k: np.asarray(v).tolist() for k, v in asdict(model.typical).items()},
         "twins": model.twins,
         "synonyms": model.synonyms,
         **{f"{t}/{c}": getattr(model, t)[c].tolist() for t in _TEXT for c in _TEXT[t]},
@@ -101,11 +103,12 @@ def _model(archive: Contents) -> Model:
     )
 
 
-def _typical(stored: dict[str, list[float]]) -> Typical:
+def _typical(stored: dict[str, Any]) -> Typical:
     mean, covariance = (np.array(stored[part], float) for part in ("mean", "covariance"))
-    require(mean.shape == (3,) and covariance.shape == (3, 3), "the size of typical")
-    require(np.isfinite(covariance + mean).all(), "typical")
-    return Typical(mean, covariance)
+    require(mean.shape == (TRAITS,) and covariance.shape == (TRAITS, TRAITS), "the size of typical")
+    log_burden = float(stored["log_burden"])
+    require(np.isfinite(covariance + mean + log_burden).all(), "typical")
+    return Typical(mean, covariance, log_burden)
 
 
 def _checked(model: Model) -> Model:

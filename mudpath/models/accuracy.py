@@ -7,6 +7,9 @@ import numpy as np
 from mudpath.data.kinds import COVARIATE
 from mudpath.models.model import Model
 
+# The least of many held-out errors is too small, by a factor of about exp(this / tumours).
+_CHOICE_OF_LAMBDA = 3
+
 
 @dataclass(frozen=True)
 class Gaps:
@@ -49,7 +52,7 @@ def gaps_of(model: Model, missing: np.ndarray, fit: str) -> Gaps:
 
 
 def expected_r2(model: Model, gaps: Gaps) -> np.ndarray:
-    """(pathways, patterns) R² in new tumours, from `r2_pred` with every term to 0 with none.
+    """(pathways, patterns) R² in new tumours: about `r2_pred` with every term, and 0 with none.
 
     A term's worth in the training cohort includes the noise that it fitted. Each has one degree of
     freedom, so each gets an equal part of the excess of the training R² over the held-out one.
@@ -57,5 +60,7 @@ def expected_r2(model: Model, gaps: Gaps) -> np.ndarray:
     r2_pred, sd = (model.pathways[[column]].to_numpy() for column in ("r2_pred", "sd"))
     lost = gaps.squares / np.square(sd)
     optimism = lost[:, -1:] - r2_pred
-    r2 = r2_pred - lost + optimism * gaps.terms / np.maximum(gaps.terms[:, -1:], 1)
-    return np.minimum(r2, np.maximum(r2_pred, 0))
+    missing = gaps.terms / np.maximum(gaps.terms[:, -1:], 1)
+    r2 = np.minimum(r2_pred - lost + optimism * missing, np.maximum(r2_pred, 0))
+    has_terms = model.pathways[["n_predictors"]].to_numpy() > 0
+    return 1 - (1 - r2) * np.exp(_CHOICE_OF_LAMBDA / model.tumours * (1 - missing) * has_terms)

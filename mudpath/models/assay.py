@@ -14,7 +14,7 @@ from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.models.accuracy import Gaps, expected_r2, gaps_of
 from mudpath.models.copy_number import require_scale
-from mudpath.models.likeness import unlike_training
+from mudpath.models.likeness import exome_burden, unlike_training
 from mudpath.models.model import Model
 from mudpath.stats.covariates import column_named, design
 from mudpath.wording import counted, examples
@@ -34,6 +34,8 @@ class Assay:
     tumours: pd.Index
     values: np.ndarray
     """(the model's predictors, tumours); NaN where not assayed."""
+    burden: np.ndarray | None = None
+    """(tumours,) the number of mutated genes, if whole exomes were given."""
 
     @cached_property
     def missing(self) -> np.ndarray:
@@ -56,7 +58,7 @@ class Assay:
     @cached_property
     def likeness(self) -> pd.DataFrame:
         """By tumour: its `distance` from the training cohort, and if it is `unlike_training`."""
-        distance, is_unlike = unlike_training(self.model, self.values)
+        distance, is_unlike = unlike_training(self.model, self.values, self.burden)
         return pd.DataFrame({"distance": distance, "unlike_training": is_unlike}, self.tumours)
 
     def activity(self, fit: str = "lasso") -> np.ndarray:
@@ -95,7 +97,9 @@ def assay(model: Model, cohort: Cohort, panel: pd.Index | None, panel_covers: st
         found = _of_kind(model, cohort, kind, wanted, panel if limited else None)
         values[found.index] = found.to_numpy(float)
     values[model.is_kind(COVARIATE)] = _covariates(model, cohort)
-    result = Assay(model, cohort.tumours, values)
+    mutations = cohort.alterations.mutations if panel is None else None
+    burden = None if mutations is None else exome_burden(model, mutations, cohort.tumours, values)
+    result = Assay(model, cohort.tumours, values, burden)
     _log_unassayed(log, result)
     return result
 

@@ -18,6 +18,8 @@ from mudpath.wording import counted
 BURDEN, AMPLITUDE = "mutation burden", "copy-number amplitude"
 FEWEST_GENES = 30
 """A sum over fewer genes is those genes' own alterations, not a trait of the tumour."""
+EXOME_GENES = 1000
+"""Calls in this many genes are not those of a panel."""
 HYPERMUTATED = 3
 """Times the median burden."""
 _FEWEST_TO_SHUFFLE = 20
@@ -32,6 +34,7 @@ class Baseline:
     """(tumours,) of each categorical covariate."""
     burden: np.ndarray | None
     """(tumours,) the number of mutated genes."""
+    is_exome: bool
     amplitude: np.ndarray | None
     """(tumours,) the standard deviation of copy number over genes."""
 
@@ -101,7 +104,9 @@ def baseline_of(cohort: Cohort, covariates: Sequence[Covariate]) -> Baseline:
         variance = np.einsum("gt,gt->t", values, values) / len(values) - values.mean(axis=0) ** 2
         amplitude = np.sqrt(variance.clip(0))[copy_number.columns.get_indexer(cohort.tumours)]
     levels = [c.level_of(cohort.clinical[c.name]) for c in covariates if c.levels]
-    return Baseline(covariates, design(covariates, cohort.clinical), levels, burden, amplitude)
+    is_exome = mutations is not None and len(mutations.genes) >= EXOME_GENES
+    clinical = design(covariates, cohort.clinical)
+    return Baseline(covariates, clinical, levels, burden, is_exome, amplitude)
 
 
 def mutated_genes(mutations: Mutations) -> pd.Series:

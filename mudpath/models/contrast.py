@@ -101,7 +101,10 @@ def _comparable(everyone: Assay, tumours: pd.Index, log: InputLog) -> Assay:
     values[rows] = filled.reindex(genes).to_numpy()
     means = pd.DataFrame(values).mean(axis=1).to_numpy()  # Of a covariate or feature with gaps.
     values = np.where(np.isnan(values), means[:, None], values)
-    return Assay(everyone.model, kept, values)
+    burden = (
+        None if everyone.burden is None else everyone.burden[everyone.tumours.get_indexer(kept)]
+    )
+    return Assay(everyone.model, kept, values, burden)
 
 
 def _require_subtypes(labels: pd.Series, pair: tuple[str, str]) -> None:
@@ -129,9 +132,9 @@ def _differences(assay: Assay, activity: np.ndarray, in_first: np.ndarray) -> pd
         _standard_error(assay, activity, in_first, r2),
         min(model.tumours, len(in_first)) - 2,
     )
-    p_measured = 2 * stdtr(df, -np.abs(difference) / error)
+    p_model = 2 * stdtr(df, -np.abs(difference) / error)
     # Which models can tell anything was settled in training, so the others cost these nothing.
-    p = np.where(model.beyond_chance & (r2 > 0), np.maximum(p_predicted, p_measured), np.nan)
+    p = np.where(model.beyond_chance & (r2 > 0), np.maximum(p_predicted, p_model), np.nan)
     p, q = np.nan_to_num([p, benjamini_hochberg(p)], nan=1)
     half_width = stdtrit(df, 1 - SIGNIFICANT / 2) * error
     table = pathways[["pathway", "name"]].assign(
@@ -156,16 +159,16 @@ def _differences(assay: Assay, activity: np.ndarray, in_first: np.ndarray) -> pd
 def _standard_error(
     assay: Assay, activity: np.ndarray, in_first: np.ndarray, r2: np.ndarray
 ) -> np.ndarray:
-    """(pathways,) of the difference, as an estimate of that in measured activity.
+    """(pathways,) of the difference, from the predictions' spread and the coefficients' errors.
 
-    Beside the predictions' own spread, each tumour has what the model does not explain. The
-    coefficients' errors are shared by a whole subtype, so no number of tumours averages them out.
+    The latter are shared by a whole subtype, so no number of tumours averages them out.
     """
     groups = in_first, ~in_first
     unexplained = np.square(assay.model.pathways["sd"].to_numpy()) * np.maximum(1 - r2, 1e-12)
-    variance = sum((activity[:, g].var(axis=1, ddof=1) + unexplained) / g.sum() for g in groups)
+    variance = sum(activity[:, g].var(axis=1, ddof=1) / g.sum() for g in groups)
     first, second = (assay.deviations[:, group].mean(axis=1, keepdims=True) for group in groups)
-    return np.sqrt(variance + unexplained * leverage(assay.model, first - second)[:, 0])
+    variance += unexplained * leverage(assay.model, first - second)[:, 0]
+    return np.sqrt(np.maximum(variance, 1e-300))
 
 
 def _contributions(assay: Assay, in_first: np.ndarray, order: np.ndarray) -> pd.DataFrame:

@@ -44,9 +44,12 @@ class Design:
     """Whether each predictor is a `cancer_gene`, and a `known_driver`, where a list says so."""
     gene_names: GeneNames
     _lasso: CrossValidatedLasso | None = field(default=None, init=False)
+    _backend: str = field(default="", init=False)
 
     def lasso(self, options: FitOptions, backend: Backend) -> CrossValidatedLasso:
-        """Made on first use: its fold matrices are large."""
+        """Made on first use of a backend: its fold matrices are large."""
+        if backend.name != self._backend:
+            self._lasso, self._backend = None, backend.name
         self._lasso = self._lasso or CrossValidatedLasso(
             self.predictors.values.T,
             self.folds,

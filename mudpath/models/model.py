@@ -12,14 +12,17 @@ from mudpath.stats.covariates import Covariate
 from mudpath.stats.significance import SIGNIFICANT
 
 USEFUL_R2 = 0.1
+TRAITS = 4
 
 
 @dataclass(frozen=True)
 class Typical:
-    """The mean (3,) and covariance (3, 3) of the training tumours' `likeness.traits`."""
+    """The mean and covariance of the training tumours' `likeness.traits`."""
 
     mean: np.ndarray
     covariance: np.ndarray
+    log_burden: float
+    """The mean of ln(1 + mutated genes), if they had exomes."""
 
 
 @dataclass(frozen=True, repr=False)

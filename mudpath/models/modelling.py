@@ -87,8 +87,10 @@ def build_model(
         covariates=tuple(design.baseline.covariates),
     )
     terms = {"ols_p": np.concatenate([r.p for r in refits]), "row": table.index[lasso.indices]}
-    some = values_of(everything, slice(None, None, -(-model.tumours // _TUMOURS_FOR_TRAITS)))
-    return replace(model, typical=summarise_traits(model, some)), pd.DataFrame(terms)
+    some, baseline = slice(None, None, -(-model.tumours // _TUMOURS_FOR_TRAITS)), design.baseline
+    burden = baseline.burden[some] if baseline.is_exome and baseline.burden is not None else None
+    typical = summarise_traits(model, values_of(everything, some), burden)
+    return replace(model, typical=typical), pd.DataFrame(terms)
 
 
 def _is_rare(values: np.ndarray) -> np.ndarray:

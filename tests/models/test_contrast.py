@@ -60,12 +60,10 @@ def test_the_verdict_allows_for_the_models_error():
     assert table.loc["NOISE", "p"] == 1
 
 
-def test_the_interval_holds_the_measured_difference():
+def test_the_interval_holds_the_true_difference():
     table = contrast().contrast.set_index("pathway")
-    means = NEW.scores.T.groupby(BY_KEAP1).mean()
-    assert (
-        (means.loc["A"] - means.loc["B"])[table.index].between(table["lower"], table["upper"]).all()
-    )
+    truth = pd.Series({"CYCLE": 0, "GROWTH": 0, "REDOX": -2})
+    assert truth.between(table["lower"][truth.index], table["upper"][truth.index]).all()
     assert table.loc["REDOX", "upper"] < -1
 
 

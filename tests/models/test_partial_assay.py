@@ -33,9 +33,9 @@ def test_the_expected_accuracy_is_what_new_tumours_get():
     assert np.mean(np.abs(errors) < 0.1) >= 0.9 and np.abs(errors.mean(axis=1)).max() < 0.04
 
 
-def test_a_complete_assay_expects_r2_pred_and_none_of_a_model_expects_nothing():
+def test_a_complete_assay_expects_about_r2_pred_and_none_of_a_model_expects_nothing():
     whole = predict().predictions
-    assert whole["r2_expected"].equals(whole["r2_pred"])
+    assert (whole["r2_pred"] - whole["r2_expected"]).between(-1e-12, 0.02).all()
     none = predict(cnv=None, panel=["TP53"]).predictions.query("measured < 1e-9")
     assert len(none) and np.allclose(none["r2_expected"], 0)
 
@@ -86,6 +86,16 @@ def test_tumours_of_another_cancer_are_flagged_and_the_cohorts_own_are_not():
 
     alone = predict(mutations=mutations[["S0"]], cnv=cnv[["S0"]])
     assert alone.predictions["unlike_training"].all() and "S0 is unlike" in alone.summary()
+
+
+def test_an_exomes_burden_counts_but_a_cut_down_files_does_not(monkeypatch):
+    monkeypatch.setattr("mudpath.models.baseline.EXOME_GENES", 50)
+    listed = ["TP53", "KEAP1", *PASSENGERS[:3]]
+    model = fit(draw(), cancer_genes=listed, cnv=None)
+    patient = pd.DataFrame({"T": 1}, ["TP53", *(f"OTHER{number}" for number in range(300))])
+    assert predict(model, mutations=as_maf(patient), cnv=None).tumours["unlike_training"].all()
+    cut_down = predict(model, mutations=as_maf(patient[:1]), cnv=None).tumours
+    assert cut_down["distance"].isna().all() and not cut_down["unlike_training"].any()
 
 
 def test_a_cohort_is_flagged_as_a_group_where_no_tumour_stands_out():
