@@ -19,7 +19,7 @@ from mudpath.models.predictors import Predictors, build_predictors
 from mudpath.models.regions import Region, find_regions
 from mudpath.options.models import FitOptions
 from mudpath.stats.covariates import Covariate
-from mudpath.wording import examples
+from mudpath.wording import counted, examples
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,9 @@ def build_design(
         used = set(predictors.rows_of(COPY_NUMBER).index)
         found = find_regions(copy_number, scale, cohort.bands, options.min_tumours)
         regions = [region for region in found if not used.isdisjoint(region.genes)]
+        if used and not regions:
+            carriers = counted(options.min_tumours, "tumour")
+            log.tell(f"No region is gained or lost in {carriers}, so copy number is not tested.")
     baseline = baseline_of(cohort, covariates)
     return Design(predictors, baseline, regions, folds, scale, lists, listed, cohort.gene_names)
 

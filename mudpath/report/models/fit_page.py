@@ -64,7 +64,7 @@ def _models_headline(result: Fit) -> str:
     gain = (found.leading["r2_pred"] - found.leading["r2_baseline"].clip(lower=0)).max()
     return (
         f"Alterations predict {len(found.leading):,} of the {total} {how}, explaining up to "
-        f"{gain:.0%}{' more' * bool(baseline)} of the variance."
+        f"{'a further ' * bool(baseline)}{gain:.0%} of the variance."
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mudpath.data import COPY_NUMBER, KINDS, MUTATION
+from mudpath.data.kinds import FEATURE
 from mudpath.models.drivers import DRIVER_Q, IDENTITY
 from mudpath.models.fit_result import Fit
 from mudpath.models.regions import points_to_gene
@@ -63,41 +64,45 @@ def _drivers(result: Fit) -> Summary:
 
 def _card(result: Fit, what: str, shown: pd.DataFrame, total: int) -> Card:
     lines: list[str | Line] = []
+    effects = result.effects.groupby(IDENTITY, sort=False)
     for name, driver in zip(driver_names(shown), shown.to_dict("records"), strict=True):
-        facts = [f"q = {driver['q']:.2g}", *_remarks(result, driver)]
+        is_region = driver["alteration"] == COPY_NUMBER
+        facts = [
+            f"q = {driver['q']:.2g}",
+            *(_held(result, driver) if is_region else _remarks(driver)),
+        ]
         if not pd.isna(driver["tumours"]):
             share = driver["tumours"] / result.model.tumours
             facts.insert(0, f"in {counted(driver['tumours'], 'tumour')} ({share:.0%})")
-        link = Link(
-            "gene", driver["gene"], name[:1].upper() + name[1:] if driver["direction"] else name
-        )
-        lines.append(Line([link, f": {', '.join(facts)}"], _moves(result, driver)))
+        link = Link("gene", driver["gene"], name)
+        own = effects.get_group(tuple(driver[column] for column in IDENTITY))
+        lines.append(Line([link, f": {', '.join(facts)}"], _moves(own)))
     if total > len(shown):
         lines.append(f"The table of drivers has {total - len(shown):,} more.")
     return Card(f"{what} that move pathway activity:", lines)
 
 
-def _remarks(result: Fit, driver: Mapping[Any, Any]) -> list[str]:
-    if driver["alteration"] == COPY_NUMBER:
-        held = [gene for gene in driver["cancer_genes"].split(",") if gene]
-        if points_to_gene(driver):
-            others = [gene for gene in held if gene != driver["gene"]]
-            return [f"also holds {_some(others, len(others))}"] if others else []
-        # Of an arm's many cancer genes, only those whose mutations move activity are singled out.
-        found = result.findings.drivers
-        mutated = [g for g in found.loc[found["alteration"] == MUTATION, "gene"] if g in held]
-        named = mutated or held * (len(held) <= _HELD_SHOWN)
-        return [f"holds {_some(named, len(held))}"] if held else []
+def _held(result: Fit, region: Mapping[Any, Any]) -> list[str]:
+    held = [gene for gene in region["cancer_genes"].split(",") if gene]
+    if points_to_gene(region):
+        others = [gene for gene in held if gene != region["gene"]]
+        return [f"also holds {_some(others, len(others))}"] if others else []
+    # Of an arm's many cancer genes, only those whose mutations move activity are singled out.
+    table = result.drivers
+    mutated = table["gene"][table["driver"] & (table["alteration"] == MUTATION)]
+    named = [gene for gene in mutated if gene in held] or held * (len(held) <= _HELD_SHOWN)
+    return [f"holds {_some(named, len(held))}"] if held else []
+
+
+def _remarks(driver: Mapping[Any, Any]) -> list[str]:
     remarks = []
-    if alike := [
-        gene for gene in f"{driver['same_as']},{driver['correlated_with']}".split(",") if gene
-    ]:
-        remarks.append(
-            f"hard to tell from {alike[0] if len(alike) == 1 else f'{len(alike):,} others'}"
-        )
+    alike = [gene for gene in f"{driver['same_as']},{driver['correlated_with']}".split(",") if gene]
+    if alike:
+        others = alike[0] if len(alike) == 1 else f"{len(alike):,} others"
+        remarks.append(f"hard to tell from {others}")
     if driver.get("known_driver"):
         remarks.append("known driver")
-    elif not driver.get("cancer_gene", True):
+    elif not driver.get("cancer_gene", True) and driver["alteration"] != FEATURE:
         remarks.append("not a listed cancer gene")
     return remarks
 
@@ -108,19 +113,21 @@ def _some(genes: list[str], total: int) -> str:
     return in_words(named + [rest] * (total > len(named)))
 
 
-def _moves(result: Fit, driver: Mapping[Any, Any]) -> Text:
-    effects = result.effects[result.effects["gene"] == driver["gene"]]
-    effects = effects[(effects[IDENTITY] == [driver[column] for column in IDENTITY]).all(axis=1)]
+def _moves(effects: pd.DataFrame) -> Text:
+    """From one driver's rows."""
     moved = int((effects["q"] <= SIGNIFICANT).sum())
-    shown = effects.head(min(moved or _MOVES_SHOWN, _MOVES_SHOWN))
-    sides: list[Text] = [
-        [verb, *joined([Link("pathway", *pair) for pair in rows[["pathway", "name"]].values])]
-        for is_up, rows in shown.groupby(shown["effect"] > 0, sort=False)
-        for verb in ["raises " if is_up else "lowers "]
+    shown = effects[["pathway", "name", "effect"]].to_numpy()[
+        : min(moved or _MOVES_SHOWN, _MOVES_SHOWN)
     ]
-    rest = [f"moves {moved - len(shown):,} more"] * (moved > len(shown))
-    diffuse = ["shifts many pathways a little, no one of them clearly. Most of all, it "]
-    return diffuse * (not moved) + joined([*sides, *rest], "; ")
+    links: dict[str, list[Text]] = {}
+    for pathway, name, effect in shown:
+        verb = "raises " if effect > 0 else "lowers "
+        links.setdefault(verb, []).append(Link("pathway", pathway, name))
+    parts: list[Text] = [[verb, *joined(pathways)] for verb, pathways in links.items()]
+    if moved > len(shown):
+        parts.append(f"moves {moved - len(shown):,} more")
+    diffuse = "shifts many pathways a little, no one of them clearly. Most of all, it "
+    return [diffuse] * (not moved) + joined(parts, "; ")
 
 
 def _pathways(result: Fit) -> Summary:
