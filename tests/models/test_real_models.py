@@ -54,3 +54,18 @@ def test_raw_rsem_and_maf_need_no_preparation(data):
     )
     assert result.scores.shape == (50, 36) and result.run["settled"]["transform"] == "log2"
     assert {"BAP1", "IDH1", "PBRM1"} <= set(result.predictors["gene"])
+
+
+def test_uveal_melanoma_is_led_by_monosomy_3_and_sf3b1(data):
+    result = mudpath.fit(
+        scores=data / "expected/uvm_hallmark_gsva.tsv.gz",
+        mutations=data / "tcga/UVM/mutations.maf.gz",
+        cnv=data / "tcga/UVM/cnv.tsv.gz",
+        cancer_genes=data / "genes/intogen_2020.tsv",
+        gene_table=data / "genes/hgnc_complete_set.txt.gz",
+        null_fits=0,
+    )
+    drivers = result.findings.drivers
+    assert drivers.query("alteration == 'mutation'")["gene"].iloc[0] == "SF3B1"
+    regions = drivers.query("alteration == 'cnv'").head(3)
+    assert "3 loss" in set(regions["region"] + " " + regions["direction"])
