@@ -1,6 +1,7 @@
 """What the labels of a clinical column mean: one spelling each, stages in order, and events."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -16,7 +17,9 @@ _STEP = re.compile(
 )
 _OF_STAGES = re.compile(r"stag|grad|patholog|clinical|ajcc|figo|tnm|node|^[cp]?[tnm]$", re.I)
 _AMOUNTS = {"low": 0, "intermediate": 1, "medium": 1, "moderate": 1, "high": 2}
-_STAGED_SHARE = 0.6
+_INDEFINITE = re.compile(r"(stage |grade |[ycp]{0,2}[tnmg])?x|.* nos")
+_STAGED_SHARE = 0.9
+"""Of the definite labels. With more that are no stage, the column is plain groups."""
 
 _EVENT = re.compile(
     r"dead|deceased|died|death|expired|do[dc]|dead (with|of) (tumou?r|disease)|event|"
@@ -37,7 +40,8 @@ _MAY_BE_REVERSED = re.compile(
 
 def plain(label: object) -> str:
     """As labels are compared: without case, spacing or the `.0` of a spreadsheet."""
-    return " ".join(re.split(r"[\s_]+", str(label).strip().casefold())).removesuffix(".0")
+    text = unicodedata.normalize("NFKC", str(label)).strip().casefold()
+    return " ".join(re.split(r"[\s_]+", text)).removesuffix(".0").rstrip(".")
 
 
 def one_spelling(column: pd.Series) -> pd.Series:
@@ -68,7 +72,10 @@ def main_stages(labels: pd.Series) -> pd.Series | None:
     says_so = any(re.match("stage|grade|low|high", plain(label)) for label in steps)
     if not (says_so or _OF_STAGES.search(str(labels.name))) or len(set(steps.values())) < 2:
         return None
-    if labels.isin(steps).mean() < _STAGED_SHARE or all(map(str.isdigit, distinct)):
+    definite = labels[
+        labels.isin([one for one in distinct if not _INDEFINITE.fullmatch(plain(one))])
+    ]
+    if definite.isin(steps).mean() < _STAGED_SHARE or all(map(str.isdigit, distinct)):
         return None
     matches = {label: _STEP.fullmatch(plain(label)) for label in steps}
     if any(matches.values()) and not all(matches.values()):  # G1 to G3 beside `High Grade`.

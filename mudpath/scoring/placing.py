@@ -127,7 +127,7 @@ def _another_scale(
         f"are not on the reference's scale: it was made from {SCALES[own]}, and {how}. Give them "
         "in the cohort's units, from the same pipeline."
         + " If they are, and are just another tissue, give --any-scale."
-        * (shift is not None)
+        * (shift is not None and found == own)
     )
 
 

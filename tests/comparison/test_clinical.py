@@ -135,6 +135,7 @@ def test_case_and_substages_change_nothing():
         ("PATH_T_STAGE", ["pT3a", "T1mi", "T2", "TX"], ["T1", "T2", "T3"]),
         ("grade", ["G3", "G1", "G2", "High Grade"], ["G1", "G2", "G3"]),
         ("risk", ["High", "Low", "Intermediate"], ["Low", "Intermediate", "High"]),
+        ("stage", ["Stage I", "Stage II", "Stage III", "Metastatic"], None),
         ("cluster", ["I", "II", "III"], None),
         ("group", ["G1", "G2", "G3"], None),
     ],

@@ -61,6 +61,11 @@ def test_oncoplots_give_each_group_its_own_shares():
     assert [text for text in drawn if "%" in text] == [f"{share:.0%}" for share in shares[::-1]]
 
 
+def test_an_odds_ratio_per_a_huge_unit_can_be_drawn():
+    result = of_both(CLINICAL.assign(age=CLINICAL["age"] * 1e-7), by="age")
+    assert faults(result.figures["forest gene"]) == []
+
+
 def test_a_figure_that_does_not_apply_is_refused():
     result = of_activity(by="arm")
     for draw, message in (

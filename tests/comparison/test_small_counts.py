@@ -125,6 +125,11 @@ def test_too_few_shuffles_are_named_as_the_cause():
     assert rows(of_activity(clinical, scores, by="arm"))["q"].min() < 0.001
 
 
+def test_groups_too_small_for_any_finding_say_so():
+    result = of_activity(CLINICAL[:6].assign(arm=list("aaabbb")), by="arm")
+    assert "no p can be below about 0.1." in result.summary()
+
+
 def test_too_few_events_are_refused():
     with pytest.raises(mudpath.MudpathError, match="'event' has 2 events"):
         of_activity(CLINICAL.assign(event=[1, 1] + [0] * 158), survival=SURVIVAL)

@@ -1,5 +1,6 @@
 """What `compare` found, in plain words."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -66,8 +67,8 @@ def _sentence(result: Comparison, row: Any) -> str:
 def _card(result: Comparison, kind: str, finding: Finding) -> Card:
     title, tested = wording.TITLES[kind], finding.tested
     if finding.verdict is Verdict.UNTESTED:
-        why = "None varies" if kind == ACTIVITY else "None has a driver alteration in three"
-        return Card(f"{title}: nothing to test.", [f"{why} of these tumours, beside covariates."])
+        why = "varies" if kind == ACTIVITY else "has a driver alteration in three or more"
+        return Card(f"{title}: nothing to test.", [f"Among these tumours, none {why}."])
     size = f"{len(tested):,} tested"
     if tested["n"].max() < result.decided["tumours"]:
         size += f" in {counted(int(tested['n'].max()), 'tumour')}"
@@ -75,8 +76,10 @@ def _card(result: Comparison, kind: str, finding: Finding) -> Card:
         items = [f"The smallest q is {wording.chance(tested['q'].min())}."]
         if finding.verdict is Verdict.TOO_FEW_SHUFFLES:
             items.append("Some p is as small as so few shuffles allow: raise --permutations.")
+        elif (least := _least_p(result)) > SIGNIFICANT / len(tested):
+            items.append(f"With so few tumours, no p can be below about {least:.1g}.")
         return Card(f"{title}: none of {size} passes at q <= {SIGNIFICANT}.", items)
-    shown = shown_rows(result, finding)
+    shown = _shown_rows(result, finding)
     notes = [wording.PENALISED] * bool((shown["interval"] == "penalised").any())
     if hidden := len(finding.found) - len(shown):
         alike = int(finding.found["like"].isin(shown["feature"]).sum())
@@ -88,7 +91,15 @@ def _card(result: Comparison, kind: str, finding: Finding) -> Card:
     )
 
 
-def shown_rows(result: Comparison, finding: Finding) -> pd.DataFrame:
+def _least_p(result: Comparison) -> float:
+    """That shuffles of two groups can give. Groups of one size can be swapped whole."""
+    if result.outcome.shape != "two groups":
+        return 0
+    first, second = result.outcome.sizes.values()
+    return (1 + (first == second)) / math.comb(first + second, first)
+
+
+def _shown_rows(result: Comparison, finding: Finding) -> pd.DataFrame:
     """The strongest in each direction, so that one big effect does not hide all the others."""
     rows = finding.leading
     rises = pd.Series([wording.rises(result, row) for row in rows.itertuples()], rows.index)

@@ -15,6 +15,8 @@ FIRST_ROUND, USUAL_MOST = 1000, 20_000
 _ENOUGH = 100
 """Shuffles as extreme as the data, after which more would move p by a tenth of itself."""
 _PER_TEST = 200
+_USUAL_PRODUCTS = 5e10
+"""Past this much work, only what q needs is done: a smaller p would change no finding."""
 _TUMOURS_A_STRATUM, _MOST_STRATA = 10, 20
 _FEWEST_AT_ONCE = 64
 _SECONDS_A_DRAW, _SECONDS_A_PRODUCT = 5e-9, 6e-11
@@ -69,11 +71,13 @@ def shuffled_p(
     at_least, made = np.zeros((2, len(features)), int)
     open_, done = np.arange(len(features)), 0
     while len(open_):
-        limit = most or max(USUAL_MOST, _PER_TEST * tests // len(open_))
+        products = len(open_) * outcome.size
+        usual = int(np.clip(_USUAL_PRODUCTS // products, FIRST_ROUND, USUAL_MOST))
+        limit = most or max(usual, _PER_TEST * tests // len(open_))
         if not (shuffles := range(done, min(limit, max(FIRST_ROUND, 4 * done)))):
             break
-        each = _SECONDS_A_DRAW + _SECONDS_A_PRODUCT * len(open_) * outcome.shape[1]
-        backend = backend_for(len(shuffles) * len(strata) * each)
+        each = _SECONDS_A_DRAW * outcome.size + _SECONDS_A_PRODUCT * products
+        backend = backend_for(len(shuffles) * each)
         arrays = (
             features[open_],
             covariates,

@@ -75,7 +75,8 @@ def _ratio_axis(axes: Axes, low: float, high: float) -> None:
     """Logarithmic, with plain numbers for ticks. It is cut where an interval is all but endless."""
     low, high = max(low, 1e-6), min(high, 1e6)
     margin = (high / low) ** 0.04
-    axes.set(xscale="log", xlim=(low / margin, high * margin))
+    axes.set_xlim(low / margin, high * margin)
+    axes.set_xscale("log")
     decades = np.log10(high / low)
     if decades < 0.7:
         ticks = np.asarray(round_ticks(5).tick_values(low, high))
