@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+_NARROW_CARD = 60
 _FIGURE = re.compile(r"[<>≤≥+−-]?\.?\d")
 
 
@@ -48,11 +49,26 @@ class Listing:
             for column in range(len(self.headings))
         ]
 
+    @property
+    def least_width(self) -> int:
+        """In characters, with its words wrapped and its figures not."""
+        width = 0
+        for column, is_figure in enumerate(self.is_figure):
+            cells = [self.headings[column], *(plain(row[column]) for row in self.rows)]
+            unbroken = cells if is_figure else " ".join(cells).split()
+            width += 2 + max(map(len, unbroken), default=0)
+        return width
+
 
 @dataclass(frozen=True)
 class Card:
     title: str
     items: Sequence[str | Line | Listing]
+
+    @property
+    def is_wide(self) -> bool:
+        """It needs the page's whole width."""
+        return any(isinstance(i, Listing) and i.least_width > _NARROW_CARD for i in self.items)
 
 
 Summary = Sequence[str | Card]

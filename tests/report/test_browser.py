@@ -227,6 +227,13 @@ def test_the_widest_tables_fit_on_paper(visit):
     assert beyond(page, "td", "html") == []
 
 
+@pytest.mark.parametrize("command", ["collaborate", "fit"])
+def test_no_card_cuts_off_its_table(visit, command):
+    page = visit(command)
+    page.set_viewport_size({"width": 1300, "height": 800})
+    assert beyond(page, ".card td", ".card") == []
+
+
 def test_a_narrow_window_keeps_the_menu_and_a_wide_font_the_labels(visit):
     page = visit("collaborate")
     page.set_viewport_size({"width": 500, "height": 800})
