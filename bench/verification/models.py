@@ -102,7 +102,10 @@ def intervals(
         "90% interval": {},
         "99% interval": {"level": 0.99},
         "90% interval, no copy number": {"cnv": None},
-        "90% interval, half the genes": {"panel": list(fitted.predictors["gene"].unique()[::2])},
+        "90% interval, half the genes": {
+            "panel": list(fitted.predictors["gene"].unique()[::2]),
+            "panel_covers": "all",
+        },
         "90% interval, ols": {"interval": "ols"},
     }
     for name, options in settings.items():

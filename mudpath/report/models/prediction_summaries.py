@@ -21,7 +21,7 @@ NO_CREDIT = "mutation burden, copy-number amplitude or covariates predict it as 
 NO_DRIVER = "no single driver stands out"
 _TUMOURS_SHOWN, _PATHWAYS_OF_EACH, _PATHWAYS_OF_ONE = 3, 3, 10
 _WELL = f"well (beyond chance, and at least {USEFUL_R2:.0%} of the variance)"
-_MUCH_LESS = 0.8
+_MUCH_LESS, _WORTH_NAMING = 0.8, 0.1
 
 
 def predict_summary(result: Prediction) -> Summary:
@@ -115,7 +115,8 @@ def _causes(result: Contrast, row: Mapping[Any, Any]) -> str:
     terms = result.contributions[result.contributions["pathway"] == row["pathway"]]
     terms = terms[terms["driver"] != ""]
     total = terms.groupby(["driver", "alteration"])["contribution"].transform("sum")
-    terms = terms.assign(push=total * np.sign(row["difference"])).query("push > 0")
+    terms = terms.assign(push=total / row["difference"])
+    terms = terms[terms["push"] > _WORTH_NAMING]
     terms = terms.drop_duplicates(["driver", "alteration"]).nlargest(3, "push")
     causes = [
         f"{term['driver']} {kind.participle} in {term['mean_a']:.0%} against {term['mean_b']:.0%}"
@@ -155,7 +156,7 @@ def _assayed(assay: Assay) -> list[str]:
         )
         if here < _MUCH_LESS * complete:
             lines.append(
-                "A model trained for this assay would do better: give `mudpath fit` only the kinds "
+                "A model trained for this assay usually does better: give `mudpath fit` only the kinds "
                 "of data that it has, and its genes as --panel."
             )
     return lines
