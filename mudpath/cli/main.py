@@ -1,6 +1,5 @@
 """The `mudpath` command."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -12,9 +11,8 @@ import mudpath
 from mudpath.cli import analyses, doctor, examples, fetch, study  # noqa: F401
 from mudpath.cli.app import app
 from mudpath.cli.interrupts import certain_interrupts
+from mudpath.cli.process import tuned
 from mudpath.cli.terminal import say
-
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _show_version(asked: bool) -> None:
@@ -33,14 +31,8 @@ def _global_options(
 
 def program() -> None:
     """`main`, in a process of its own."""
-    # Imports and compiling make millions of lasting objects, which the collector would search
-    # over and over, and once more on the way out.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    try:
-        with certain_interrupts():
-            main()
-    finally:
-        gc.freeze()
+    with tuned(), certain_interrupts():
+        main()
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -24,6 +25,7 @@ from mudpath.wording import examples
 Writer = Callable[[Path], None]
 
 MANIFEST = ".mudpath-files.json"
+_FILES_AT_ONCE = 2
 _WORK = ".mudpath-unfinished"
 _LOCK = ".mudpath.lock"
 _RECORD = "run.json"
@@ -146,13 +148,16 @@ def _read_manifest(path: Path) -> dict[str, str]:
 
 
 def _stage(work: Path, files: Mapping[str, Writer]) -> None:
-    work.mkdir()
-    for name, write in files.items():
+    def staged(name: str) -> str:
         path = work / "new" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        write(path)
+        files[name](path)
         _flush(path)
-    manifest = {"format": 1, "files": {name: sha256(work / "new" / name) for name in files}}
+        return sha256(path)
+
+    work.mkdir()
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:  # Arrow, hashing and the disk need no lock.
+        manifest = {"format": 1, "files": dict(zip(files, pool.map(staged, files), strict=True))}
     (work / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     _flush(work / MANIFEST)
 

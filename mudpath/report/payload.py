@@ -3,12 +3,13 @@
 import base64
 import gzip
 import json
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mudpath.report.content import Table
 
@@ -27,7 +28,7 @@ _WHOLE = (
 
 def packed(data: Mapping[str, Any]) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(), 3, mtime=0)).decode()
 
 
 def encoded_table(table: Table) -> dict[str, Any]:
@@ -49,8 +50,7 @@ def _encoded_column(column: pd.Series) -> dict[str, Any]:
     if column.dtype.kind in "iu":
         return {"whole": True, "values": [None if v is pd.NA else v for v in column.tolist()]}
     if column.dtype.kind == "f":
-        codes, numbers = pd.factorize(column.to_numpy(float, na_value=np.nan))
-        return {"values": np.array([*map(shortened, numbers.tolist()), None])[codes].tolist()}
+        return {"values": shortened(column.to_numpy(float, na_value=np.nan))}
     if column.dtype.kind == "b":
         column = column.map({True: "yes", False: "no"})
     codes, distinct = pd.factorize(column.astype(object).fillna(""))
@@ -60,19 +60,24 @@ def _encoded_column(column: pd.Series) -> dict[str, Any]:
     return {"levels": levels, "values": codes.tolist()}
 
 
-def shortened(value: float) -> float | None:
-    """In six digits, on the same side as `value` of every number with fewer.
+def shortened(values: np.ndarray) -> list[float | None]:
+    """In six digits, each on the same side as its value of every number with fewer.
 
     So a search such as p<0.0002, and rounding for display, come out as they would with all digits.
     """
-    if not math.isfinite(value):
-        return None
-    text = f"{value:.{_DIGITS - 1}e}"
-    digits, _, power = text.partition("e")
-    if digits[-1] != "0" or float(text) == value:
-        return float(text)
-    step = 1 if value > float(text) else -1
-    return float(f"{int(digits.replace('.', '')) + step}e{int(power) - _DIGITS + 1}")
+    is_plain = np.isfinite(values) & (np.abs(values) > 1e-300)
+    plain = np.where(is_plain, values, 1)
+    power = np.floor(np.log10(np.abs(plain))).astype(int) - (_DIGITS - 1)
+    digits = np.rint(plain / 10.0**power).astype(int)
+    side = np.sign(plain - _decimal(digits, power)).astype(int)
+    short = np.where(is_plain, _decimal(digits + side * (digits % 10 == 0), power), values)
+    return pa.array(short, mask=~np.isfinite(values)).to_pylist()
+
+
+def _decimal(digits: np.ndarray, power: np.ndarray) -> np.ndarray:
+    """By way of text, since a product with a power of ten is not the nearest float."""
+    texts = (pa.array(part).cast(pa.string()) for part in (digits, power))
+    return pc.binary_join_element_wise(*texts, "e").cast(pa.float64()).to_numpy()
 
 
 def activity_details(

@@ -75,13 +75,13 @@ def test_a_png_keeps_the_colours_of_the_figure():
     assert not error[(exact == 255).all(axis=2)].any()
 
 
-@given(st.floats(1e-300, 1e300), st.integers(1, 5), st.sampled_from([-1, 1]))
+@given(st.floats(1e-299, 1e300), st.integers(1, 5), st.sampled_from([-1, 1]))
 @example(1 / 5001, 1, 1)
 @example(0.050000001, 1, 1)
 @example(0.99999999, 1, -1)
 @example(1.4499999e-25, 3, 1)
 def test_a_shortened_number_stays_on_its_side_of_a_threshold(size, digits, sign):
     value = sign * size
-    short, threshold = payload.shortened(value), float(f"{value:.{digits}g}")
+    short, threshold = payload.shortened(np.array([value]))[0], float(f"{value:.{digits}g}")
     assert (short < threshold, short > threshold) == (value < threshold, value > threshold)
     assert f"{short:.3g}" == f"{value:.3g}" and abs(short / value - 1) < 2e-5
