@@ -281,14 +281,6 @@ class Reader:
         """Any measurements by tumours, under the file's own names; NaN where missing."""
         return self._matrices.features(self._matrix(source, "feature"))
 
-    def match_genes(self, genes: Iterable[str]) -> list[str]:
-        """This run's name for each gene of an earlier run, in order. Nothing is logged."""
-        return self.genes.names_of(genes)
-
-    def synonyms(self, genes: Iterable[str]) -> dict[str, str]:
-        """The gene table's other names and IDs for `genes`, spelt as they are without a table."""
-        return self.genes.synonyms(genes)
-
     def common_tumours(self, sides: Mapping[str, pd.Index]) -> pd.Index:
         """The tumours that all sides have, sorted. None, or very few, is an error."""
         return common_tumours(sides, self.log)

@@ -20,7 +20,6 @@ Expression = Annotated[Source, _EXPRESSION]
 OptionalExpression = Annotated[Source | None, _EXPRESSION]
 Pathways = Annotated[GeneSets, _PATHWAYS]
 OptionalPathways = Annotated[GeneSets | None, _PATHWAYS]
-Subtypes = Annotated[Labels, _SUBTYPES]
 OptionalSubtypes = Annotated[Labels | None, _SUBTYPES]
 
 SubtypeColumn = Annotated[

@@ -80,11 +80,11 @@ def test_an_id_keeps_its_first_name_for_the_whole_run(reader):
 
 
 def test_an_earlier_runs_genes_and_their_synonyms(hgnc, reader):
-    assert hgnc.match_genes(["MLL3", "NEW", "TP53"]) == ["KMT2C", "NEW", "TP53"]
+    assert hgnc.genes.names_of(["MLL3", "NEW", "TP53"]) == ["KMT2C", "NEW", "TP53"]
     assert hgnc.log.table.empty
     others = {"MLL3", "58508", "ENSG00000055609", "HGNC:13726"}
-    assert hgnc.synonyms(["KMT2C"]) == dict.fromkeys(others, "KMT2C")
-    assert reader.synonyms(["KMT2C"]) == {}
+    assert hgnc.genes.synonyms(["KMT2C"]) == dict.fromkeys(others, "KMT2C")
+    assert reader.genes.synonyms(["KMT2C"]) == {}
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def test_hgnc_is_a_gene_table(server):
     server.routes[
         "storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"
     ] = b"hgnc_id\tsymbol\tprev_symbol\tentrez_id\nHGNC:13726\tKMT2C\tMLL3\t58508\n"
-    assert Reader("hgnc:").match_genes(["MLL3", "58508"]) == ["KMT2C", "KMT2C"]
+    assert Reader("hgnc:").genes.names_of(["MLL3", "58508"]) == ["KMT2C", "KMT2C"]
 
 
 def test_mane_lengths_are_those_of_the_select_transcripts(server):
