@@ -109,11 +109,17 @@ def _qq_plots(trials: Trials) -> Figure:
     axes = figure.subplots(rows, -(-len(curves) // rows), sharex=True, sharey=True).ravel()
     for spare in axes[len(curves) :]:
         spare.remove()
+    colours = list(dict.fromkeys(name for scenarios in curves.values() for name in scenarios))
     for panel, (quantity, scenarios) in zip(axes, curves.items(), strict=False):
         panel.axline((0, 0), slope=1, color="0.6", linewidth=0.8)
         for scenario, p in scenarios.items():
             expected = np.linspace(0, min(np.log10(len(p)), 3), 61)
-            panel.plot(expected, -np.log10(np.quantile(p, 10**-expected)), label=scenario)
+            panel.plot(
+                expected,
+                -np.log10(np.quantile(p, 10**-expected)),
+                f"C{colours.index(scenario)}",
+                label=scenario,
+            )
         panel.set(title=quantity, ylim=(-0.1, 3.3))
     figure.supxlabel("Expected -log10 p")
     figure.supylabel("Observed -log10 p")

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mudpath.comparison.labels import events_of, main_stages, one_spelling, plain, step_of
+from mudpath.comparison.labels import events_of
+from mudpath.data.labels import main_stages, one_spelling, plain, step_of
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.stats.covariates import (

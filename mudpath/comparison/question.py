@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mudpath.comparison.association import FEWEST
-from mudpath.comparison.labels import main_stages, one_spelling
 from mudpath.comparison.outcome import Outcome, known_values, leave_out, outcome_by, survival
+from mudpath.data.labels import one_spelling
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.options.comparison import CompareOptions
-from mudpath.stats.covariates import code_covariates, column_named, design
+from mudpath.stats.covariates import code_covariates, design
 from mudpath.stats.regression import linear
 from mudpath.wording import counted, examples
 
@@ -81,13 +81,8 @@ def _require_answerable(question: Question) -> None:
 def _covariates_of(
     clinical: pd.DataFrame, names: Sequence[str], log: InputLog
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Terms of the tumours that have every covariate, and the columns' names. Stages count by
-    their main stage, as categories."""
-    cleaned = clinical.copy()
-    for name in filter(None, (column_named(clinical, given) for given in names)):
-        is_text = not pd.api.types.is_numeric_dtype(clinical[name])
-        if is_text and (stages := main_stages(one_spelling(clinical[name]))) is not None:
-            cleaned[name] = stages.astype(str)
+    """Terms of the tumours that have every covariate, and the columns' names."""
+    cleaned = clinical
     coded = code_covariates(cleaned, names)
     for covariate in coded:
         lacks = design([covariate], cleaned).isna().any(axis=1)

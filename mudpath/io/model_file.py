@@ -96,7 +96,11 @@ def _model(archive: Contents) -> Model:
         synonyms={gene: texts(others) for gene, others in header["synonyms"].items()},
         scale=Scale(scale["kind"], float(scale["spread"])) if scale else None,
         covariates=tuple(
-            Covariate(texts([covariate["name"]])[0], tuple(texts(covariate["levels"])))
+            Covariate(
+                texts([covariate["name"]])[0],
+                tuple(texts(covariate["levels"])),
+                bool(covariate["is_stage"]),
+            )
             for covariate in header["covariates"]
         ),
         typical=None if header["typical"] is None else _typical(header["typical"]),

@@ -246,9 +246,9 @@ class Reader:
         if positions is None:
             raise segments.lacks_positions(name, found)
         table = self._table(positions, "gene positions")
-        by_gene = segments.by_gene(
-            name, found, segments.read_positions(table, self.genes, self.log)
-        )
+        placed = segments.read_positions(table, self.genes, self.log)
+        by_gene = segments.by_gene(name, found, placed)
+        self.genes.stated_bands |= segments.places(placed)
         self.log.remark(f"Averaged over each gene from {counted(len(found), 'segment')}.")
         return self._matrices.copy_number_of_segments(by_gene, name)
 

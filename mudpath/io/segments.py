@@ -32,6 +32,35 @@ _LENGTHS = {
     },
 }
 """Chromosomes whose length tells the builds apart."""
+# In Mb, by chromosome. On either build, each lies between the last gene of p and the first of q.
+_CENTROMERES = np.array(
+    [
+        125,
+        92,
+        91,
+        50,
+        48,
+        60,
+        60,
+        45,
+        50,
+        40,
+        53,
+        36,
+        17,
+        17,
+        18,
+        37,
+        24,
+        17,
+        26,
+        28,
+        13,
+        15,
+        60,
+        11,
+    ]
+)
 _FETCHED = {"GRCh37": "ucsc:hg19", "GRCh38": "ucsc:hg38"}
 _CHROMOSOME_STEP = 2**29
 _DECIMALS = 6
@@ -132,6 +161,17 @@ def read_positions(table: Table, genes: GeneMatcher, log: InputLog) -> pd.DataFr
         raise MudpathError(f"{table.name} places no gene on chromosomes 1 to 22, X or Y.")
     log.describe("gene positions", table.name, counted(len(found), "gene"))
     return found.set_index("gene")[["chromosome", "start", "end"]]
+
+
+def places(positions: pd.DataFrame) -> dict[str, str]:
+    """By gene, such as `7p at 55 Mb`: what stands in for its band."""
+    chromosome, megabases = (
+        positions["chromosome"].to_numpy(int),
+        positions["start"].to_numpy() / 1e6,
+    )
+    arms = np.where(megabases < _CENTROMERES[chromosome], "p", "q")
+    rows = zip(positions.index, _CHROMOSOMES[chromosome], arms, megabases, strict=True)
+    return {gene: f"{name}{arm} at {start:.0f} Mb" for gene, name, arm, start in rows}
 
 
 def builds_of(intervals: pd.DataFrame) -> list[str]:

@@ -13,9 +13,9 @@ from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.models.accuracy import Gaps, expected_r2, gaps_of
-from mudpath.models.copy_number import require_scale
 from mudpath.models.likeness import exome_burden, unlike_training
 from mudpath.models.model import Model
+from mudpath.models.scales import require_scale, require_units
 from mudpath.stats.covariates import column_named, design
 from mudpath.wording import counted, examples
 
@@ -97,6 +97,7 @@ def assay(model: Model, cohort: Cohort, panel: pd.Index | None, panel_covers: st
         found = _of_kind(model, cohort, kind, wanted, panel if limited else None)
         values[found.index] = found.to_numpy(float)
     values[model.is_kind(COVARIATE)] = _covariates(model, cohort)
+    _require_training_units(model, pd.DataFrame(values, columns=cohort.tumours))
     mutations = cohort.alterations.mutations if panel is None else None
     burden = None if mutations is None else exome_burden(model, mutations, cohort.tumours, values)
     result = Assay(model, cohort.tumours, values, burden)
@@ -199,6 +200,15 @@ def _require_exome(model: Model, mutations: Mutations, seen: np.ndarray) -> None
         )
 
 
+def _require_training_units(model: Model, values: pd.DataFrame) -> None:
+    groups = {"The features are": model.is_kind(FEATURE)}
+    for covariate in model.covariates:
+        is_its = model.is_kind(COVARIATE) & (model.predictors["gene"] == covariate.name).to_numpy()
+        groups[f"Covariate {covariate.name!r} is"] = is_its
+    for what, rows in groups.items():
+        require_units(what, values[rows], model.predictors[rows], model.tumours)
+
+
 def _covariates(model: Model, cohort: Cohort) -> np.ndarray:
     """(the covariates' terms, tumours)"""
     for covariate in model.covariates:
@@ -208,7 +218,7 @@ def _covariates(model: Model, cohort: Cohort) -> np.ndarray:
         elif covariate.levels:
             column = cohort.clinical[name].dropna()
             strange = column[covariate.level_of(column) < 0]
-            reason = f"has a {covariate.name} that the model does not know"
+            reason = f"the model does not know its {covariate.name}"
             cohort.log.record(COVARIATE, "tumour", strange.index, "not assayed", reason)
             if len(strange):
                 cohort.log.tell(

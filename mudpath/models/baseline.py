@@ -125,7 +125,7 @@ def with_covariates(cohort: Cohort, names: Sequence[str]) -> tuple[Cohort, list[
         for covariate in covariates:
             column = cohort.clinical.loc[kept, covariate.name]
             lacks = np.isnan(covariate.values(column)).any(axis=1)
-            rare = f"has a {covariate.name} that under {FEWEST_PER_LEVEL} tumours share"
+            rare = f"has an indefinite {covariate.name}, or one of under {FEWEST_PER_LEVEL} tumours"
             for dropped, reason in (
                 (lacks & column.isna(), f"has no {covariate.name}"),
                 (lacks & column.notna(), rare),

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mudpath.data import oncogenic
 from mudpath.data.copy_number import Scale
 
 GAIN, LOSS = "gain", "loss"
@@ -18,23 +19,25 @@ CHANGED = 0.2
 FOCAL = 0.5
 """The log2 ratio, against both the normal level and the arm's, of a focal event."""
 
-_BAND = r"^(?P<band>(?P<arm>(?P<chromosome>\d\d?|[XY])[pq])(?P<place>\d+(?:\.\d+)?)?)"
+_BAND = (
+    r"^(?P<band>(?P<arm>(?P<chromosome>\d\d?|[XY])[pq])(?: at )?(?P<place>\d+(?:\.\d+)?)?(?: Mb)?)"
+)
 _LOG_RATIO_OF_CALL = {-2: -1.2, -1: -0.4, 0: 0.0, 1: 0.4, 2: 1.2}
 _MOST_FOCAL = 1.5
 _EMPTY_ARMS = ("13p", "14p", "15p", "21p", "22p")
 _SAME_EVENT_ABOVE, _SAME_TUMOURS_ABOVE = 0.7, 0.6
-_NEIGHBOURS_ABOVE = 0.6
+_NEIGHBOURS_ABOVE, _WHOLE_CHROMOSOME = 0.6, 0.9
 _GENES_FOR_LEVEL = 31
 _FEWEST_GENES_OF_ARM, _DENSE_ARM = 3, 100
 _SHARE_OF_PEAK, _NARROW_PEAK = 0.75, 20
 _PEAK_SHARE_OF_TUMOURS, _PEAK_ENOUGH_TUMOURS = 0.02, 20
-_TUMOURS_FOR_NEIGHBOURS = 500
+_TUMOURS_FOR_NEIGHBOURS = 200
 
 
 @dataclass(frozen=True)
 class Region:
     name: str
-    """Such as `3`, `8q` or `7p11.2`; empty where the genes' bands are not known."""
+    """Such as `3`, `8q` or `7p11.2`; empty where its place is not known."""
     direction: str
     genes: pd.Index
     """Of a focal peak, the most altered first."""
@@ -64,8 +67,9 @@ def find_regions(
 ) -> list[Region]:
     """The regions that `fewest` tumours or more have gained or lost.
 
-    `copy_number` is genes x tumours, without gaps, and `bands` has locations such as 7p11.2 by
-    gene. If it places under half of the genes, neighbours are known only by varying together.
+    `copy_number` is genes x tumours, without gaps, and `bands` has locations such as `7p11.2` or
+    `7p at 55 Mb` by gene. If it places under half of the genes, neighbours are known only by
+    varying together.
     """
     ratios = _LogRatios(copy_number, scale)
     places = bands.reindex(copy_number.index).fillna("").astype(str).str.extract(_BAND)
@@ -184,40 +188,62 @@ def _peaks(
 
 def _correlated_genes(ratios: _LogRatios) -> list[Region]:
     """Groups of genes that vary together, the largest first."""
-    regions: list[Region] = []
-    levels = np.empty((0, len(ratios.sample)), np.float32)
+    groups: list[np.ndarray] = []
+    levels = np.empty((2, 0, len(ratios.sample)), np.float32)
     for rows in _neighbours(ratios):
-        region = _broad("", ratios.genes[rows], ratios.level(rows))
-        level = _unit_rows(region.values[None, ratios.sample])
-        alike = np.abs(levels @ level[0])
+        level = _profiles(ratios.level(rows)[None, ratios.sample])
+        alike = _likeness(level, levels)[0]
         if alike.max(initial=0) > _SAME_EVENT_ABOVE:
-            whole = regions[alike.argmax()]
-            regions[alike.argmax()] = replace(whole, genes=whole.genes.append(region.genes))
+            groups[alike.argmax()] = np.append(groups[alike.argmax()], rows)
         else:
-            regions.append(region)
-            levels = np.vstack([levels, level])
-    return regions
+            groups.append(rows)
+            levels = np.concatenate([levels, level], axis=1)
+    chromosomes = oncogenic.known_genes()["chromosome"].reindex(ratios.genes).dropna()
+    return [
+        _broad(_whole_chromosome(genes, chromosomes), genes, ratios.level(rows))
+        for rows in groups
+        for genes in [ratios.genes[rows]]
+    ]
+
+
+def _whole_chromosome(genes: pd.Index, chromosomes: pd.Series) -> str:
+    """The one that the few genes of known `chromosomes` show these `genes` to be, or ""."""
+    is_held = chromosomes.index.isin(genes)
+    if is_held.sum() < _FEWEST_GENES_OF_ARM:
+        return ""
+    likeliest = chromosomes[is_held].mode().iloc[0]
+    is_on_it = (chromosomes == likeliest).to_numpy()
+    is_whole = (is_held & is_on_it).sum() >= _WHOLE_CHROMOSOME * (is_held | is_on_it).sum()
+    return likeliest if is_whole and likeliest.isdigit() else ""
 
 
 def _neighbours(ratios: _LogRatios) -> Iterator[np.ndarray]:
     """The rows of each group: a gene, and those not yet taken that correlate with it."""
     rows = ratios.genes.argsort()
-    unit = _unit_rows(ratios.of(rows, ratios.sample))
-    is_free = np.count_nonzero(unit, axis=1) > 0
+    profiles = _profiles(ratios.of(rows, ratios.sample))
+    is_free = np.count_nonzero(profiles[1], axis=1) > 0
     while is_free.any():
-        rows, unit, is_free = rows[is_free], unit[is_free], is_free[is_free]
+        rows, profiles, is_free = rows[is_free], profiles[:, is_free], is_free[is_free]
         seeds = _evenly(np.arange(len(rows)), 200)
-        is_close = unit[seeds] @ unit.T > _NEIGHBOURS_ABOVE
+        is_close = _likeness(profiles[:, seeds], profiles) > _NEIGHBOURS_ABOVE
         for seed in np.argsort(-is_close.sum(axis=1), kind="stable"):
             if is_free[seeds[seed]]:
                 yield rows[is_close[seed] & is_free]
                 is_free &= ~is_close[seed]
 
 
-def _unit_rows(rows: np.ndarray) -> np.ndarray:
-    centred = (rows - rows[:, :1]).astype(np.float32)  # A constant row becomes exactly 0.
-    centred -= centred.mean(axis=1, keepdims=True)
-    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-20)
+def _profiles(rows: np.ndarray) -> np.ndarray:
+    """(2, rows, tumours) of length 1: about the normal level, and about their own means."""
+    profiles = np.array([rows, rows - rows[:, :1]], np.float32)  # A constant row becomes exactly 0.
+    profiles[1] -= profiles[1].mean(axis=1, keepdims=True)
+    profiles /= np.sqrt(np.einsum("krt,krt->kr", profiles, profiles).clip(1e-30))[:, :, None]
+    return profiles
+
+
+def _likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The lesser of cosine and correlation. A loss also correlates with a gain that it excludes,
+    as monosomy 3 does with 6p in uveal melanoma."""
+    return np.minimum(some[0] @ others[0].T, some[1] @ others[1].T)
 
 
 def _evenly(items: np.ndarray, most: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mudpath.data.labels import main_stages, one_spelling, step_of
 from mudpath.errors import MudpathError
 from mudpath.wording import examples
 
@@ -22,6 +23,8 @@ class Covariate:
     name: str
     levels: tuple[str, ...] = ()
     """The commonest first, which is the reference. Empty for a number."""
+    is_stage: bool = False
+    """Its levels are main stages or grades, so `IIA` counts as `Stage II`."""
 
     @property
     def terms(self) -> list[str]:
@@ -30,6 +33,10 @@ class Covariate:
 
     def level_of(self, column: pd.Series) -> np.ndarray:
         """(tumours,) each value's place in `levels`; -1 if it is missing or not among them."""
+        if self.is_stage:
+            places = {step_of(level): place for place, level in enumerate(self.levels)}
+            steps = _text(column).map(step_of, na_action="ignore")
+            return np.array([places.get(step, -1) for step in steps], int)
         return pd.Index([level.casefold() for level in self.levels]).get_indexer(
             pd.Index(_text(column).map(str.casefold, na_action="ignore"))
         )
@@ -46,7 +53,8 @@ def code_covariates(clinical: pd.DataFrame, names: Iterable[str]) -> list[Covari
     """How to code the columns `names` of `clinical`, which is tumours x columns.
 
     A column of numbers is numeric, unless its name is followed by `:categories`. Levels that
-    differ only in case are one, and a level of under three tumours counts as missing.
+    differ only in case are one, as are the parts of a stage, and a level of under three tumours
+    counts as missing.
     """
     covariates = {}
     for given in names:
@@ -85,6 +93,8 @@ def _coded(name: str, column: pd.Series, as_categories: bool) -> Covariate:
     if not as_categories and (is_number.all() or known[is_number].nunique() > 10):
         covariate, distinct = Covariate(name), len(np.unique(_require_numbers(name, known)))
     else:
+        stages = None if as_categories else main_stages(one_spelling(known.rename(name)))
+        known = known if stages is None else stages.astype(str)
         spellings = known.sort_values().groupby(known.map(str.casefold))
         sizes = spellings.size().sort_values(ascending=False, kind="stable")
         levels = tuple(spellings.first()[sizes.index[sizes >= FEWEST_PER_LEVEL]])
@@ -94,7 +104,7 @@ def _coded(name: str, column: pd.Series, as_categories: bool) -> Covariate:
                 f"tumours ({examples(known.unique())}), too many for categories. Group them, or "
                 "write them as plain numbers."
             )
-        covariate, distinct = Covariate(name, levels), len(levels)
+        covariate, distinct = Covariate(name, levels, stages is not None), len(levels)
     if distinct < 2:
         state = "does not vary among" if len(known) else "is missing in all of"
         raise MudpathError(

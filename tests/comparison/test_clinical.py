@@ -6,7 +6,7 @@ import pytest
 
 import mudpath
 from mudpath import MudpathError
-from mudpath.comparison.labels import main_stages
+from mudpath.data.labels import main_stages
 from tests.comparison.cases import ACTIVITY, CLINICAL, COHORT, SURVIVAL, of_activity, rows
 
 

@@ -121,3 +121,20 @@ def test_predict_uses_covariates_and_holds_a_missing_one_at_its_mean():
 def test_bad_input_gets_a_message(options, message):
     with pytest.raises(mudpath.MudpathError, match=message):
         fit(COHORT, **options)
+
+
+@pytest.mark.parametrize(
+    ("factor", "tumours", "message"),
+    [
+        (100, 1, r"'purity' is in other units.* in T0000, but had a mean of 0\.6"),
+        (0.01, 60, "units"),
+    ],
+)
+def test_a_covariate_in_other_units_is_refused(factor, tumours, message):
+    with pytest.raises(mudpath.MudpathError, match=message):
+        predict(NEW.clinical.assign(purity=NEW.clinical["purity"] * factor)[:tumours])
+
+
+def test_features_in_other_units_are_refused():
+    with pytest.raises(mudpath.MudpathError, match="features are in other units"):
+        mudpath.predict(fitted_on_everything(), NEW.mutations, features=100 * NEW.features)

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mudpath.data import oncogenic
 from mudpath.data.copy_number import scale_of
+from mudpath.io import segments
 from mudpath.models.regions import find_regions
 
 ARMS = ("3p", "3q", "7p", "7q", "8p", "8q", "Xq")
@@ -68,3 +70,26 @@ def test_a_panels_lone_genes_are_named_by_their_bands():
 def test_a_region_needs_enough_carriers():
     values, bands = genome()
     assert [r.name for r in find_regions(values, scale_of(values), bands, 21)] == ["3", "8q"]
+
+
+def test_without_bands_a_gain_is_not_merged_with_the_loss_that_it_excludes():
+    on_3 = oncogenic.known_genes().query("chromosome == '3'").index
+    monosomy = np.arange(TUMOURS) < 50
+    values = pd.concat(
+        [
+            pd.DataFrame(np.tile(-0.7 * monosomy, (len(on_3), 1)), on_3),
+            pd.DataFrame(np.tile(0.6 * ~monosomy, (5, 1)), [f"ON_6P_{i}" for i in range(5)]),
+        ]
+    )
+    regions = find_regions(values, scale_of(values), pd.Series(dtype=str), 3)
+    found = [(region.name, region.direction, len(region.genes)) for region in regions]
+    assert found == [("3", "loss", len(on_3)), ("", "gain", 5)]
+
+
+def test_positions_stand_in_for_bands():
+    values, bands = genome()
+    starts = np.tile(np.arange(120) * 100_000, 7) + np.where(bands.str.contains("q"), 10**8, 0)
+    chromosome = bands.str[0].replace("X", "23").astype(int) - 1
+    places = segments.places(pd.DataFrame({"chromosome": chromosome, "start": starts + 2_000_000}))
+    regions = find_regions(values, scale_of(values), pd.Series(places), 3)
+    assert [region.name for region in regions] == ["3", "7p at 2 Mb", "8p", "8q"]

@@ -105,7 +105,7 @@ def driver_test(baseline: str) -> str:
 
 def _regions(result: Fit) -> str:
     regions = result.drivers.loc[result.drivers["alteration"] == COPY_NUMBER, "region"]
-    how = "chromosomes, arms and focal peaks" if regions.any() else "groups of correlated genes"
+    how = "chromosomes, arms and focal peaks" if regions.all() else "groups of correlated genes"
     return f"Copy number was summarised as {len(regions):,} regions ({how})." * bool(len(regions))
 
 

@@ -156,8 +156,8 @@ def _assayed(assay: Assay) -> list[str]:
         )
         if here < _MUCH_LESS * complete:
             lines.append(
-                "A model trained for this assay usually does better: give `mudpath fit` only the kinds "
-                "of data that it has, and its genes as --panel."
+                "A model trained for this assay usually does better: give `mudpath fit` only the "
+                "kinds of data that it has, and its genes as --panel."
             )
     return lines
 

@@ -57,7 +57,7 @@ def _drivers(result: Fit) -> Summary:
         peaks = regions[list(map(points_to_gene, regions.to_dict("records")))].head(_PEAKS_SHOWN)
         shown = regions.loc[regions.index[:_REGIONS_SHOWN].union(peaks.index)]
         parts.append(_card(result, "Gains and losses", shown, len(regions)))
-        if not regions["region"].any():
+        if not regions["region"].all():
             parts.append("With --gene-table (such as hgnc:), regions are named by arm and band.")
     return parts
 
