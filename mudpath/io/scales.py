@@ -52,7 +52,8 @@ def check_copy_number(frame: pd.DataFrame, source: str) -> None:
     with warnings.catch_warnings(action="ignore"):  # A tumour may have no value among these.
         middle, low = np.nanmedian(sample, axis=0), np.nanmin(sample, axis=0)
     if np.nanmedian(middle) < 0.6 and np.nanmin(low) < 0:
-        is_odd = (middle > _OTHER_UNITS) & (low >= 0)
+        # Among few genes, one highly gained arm can lift the median, but leaves the rest near 0.
+        is_odd = (middle > _OTHER_UNITS) & (low >= 0) & ((sample < 0.5).mean(axis=0) < 0.2)
         _refuse(frame, is_odd, source, "values around 2, where the others' are around 0")
     elif np.nanmedian(middle) > _OTHER_UNITS:
         is_odd = (middle < 0.5) & (np.nanmedian(low) >= 0)
