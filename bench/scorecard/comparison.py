@@ -13,8 +13,9 @@ import mudpath
 from bench.tables import markdown
 from mudpath.comparison.association import Tester
 from mudpath.machine import Machine
-from mudpath.report.comparison.wording import chance, reading, with_interval
+from mudpath.report.comparison.wording import reading, with_interval
 from mudpath.stats.significance import benjamini_hochberg
+from mudpath.wording import chance
 
 Row = dict[str, object]
 _SURVIVAL = {"survival": ("OS.time", "OS")}

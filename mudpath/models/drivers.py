@@ -12,9 +12,8 @@ from mudpath.data.kinds import FEATURE
 from mudpath.models.design import Design
 from mudpath.models.regions import GAIN, LOSS, Region, points_to_gene, region_name
 from mudpath.stats.association import Association, normal_scores
-from mudpath.stats.significance import SIGNIFICANT, benjamini_hochberg
+from mudpath.stats.significance import DRIVER_Q, SIGNIFICANT, benjamini_hochberg
 
-DRIVER_Q = 0.1
 IDENTITY = ["gene", "alteration", "region", "direction"]
 """The columns that tell one row of `drivers` from another, and join it to `effects`."""
 _ROLE_OF_DIRECTION = {GAIN: oncogenic.ONCOGENE, LOSS: oncogenic.SUPPRESSOR}

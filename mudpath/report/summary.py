@@ -86,6 +86,11 @@ def joined(texts: Sequence[Text], separator: str = ", ") -> list[str | Link]:
     return [piece for text in texts for piece in (separator, *pieces(text))][1:]
 
 
+def first_few(texts: Sequence[Text], most: int, separator: str = ", ") -> list[str | Link]:
+    more = len(texts) - most
+    return [*joined(texts[:most], separator), f" and {more:,} more" * (more > 0)]
+
+
 def as_text(summary: Summary) -> str:
     """For a terminal. A card stands between blank lines, with its items indented."""
     lines: list[str] = []

@@ -11,11 +11,12 @@ from mudpath.selection.alterations import DriverAlterations, driver_alterations,
 from mudpath.selection.calls import Burden
 from mudpath.selection.copy_number import Thresholds
 from mudpath.selection.gene_sets import GeneSets
-from mudpath.selection.genes import DRIVER_Q, gene_selection, targeted_genes
+from mudpath.selection.genes import gene_selection, targeted_genes
 from mudpath.selection.interactions import interaction_table
 from mudpath.selection.pathways import pathway_selection
 from mudpath.selection.recurrence import recurrence_p
 from mudpath.selection.strata import interaction_strata, sequencing_groups
+from mudpath.stats.significance import DRIVER_Q
 
 MOST_PATHWAYS_PAIRED = 30
 

@@ -17,7 +17,6 @@ from mudpath.selection.calls import Burden, Evidence, Hits, count_distinct
 from mudpath.stats.significance import benjamini_hochberg
 from mudpath.stats.tails import beta_binomial_mid_p, few_sites_mid_p, fisher_combination
 
-DRIVER_Q = 0.1
 FEWEST_TUMOURS = 10
 SIGNALS = ("p_excess", "p_truncating", "p_clustered", "p_low_burden")
 

@@ -13,8 +13,7 @@ from mudpath.data import COPY_NUMBER
 from mudpath.data.kinds import FUSION
 from mudpath.selection.alterations import DriverAlterations, share
 from mudpath.selection.gene_sets import GeneSets
-from mudpath.selection.genes import DRIVER_Q
-from mudpath.stats.significance import benjamini_hochberg
+from mudpath.stats.significance import DRIVER_Q, benjamini_hochberg
 from mudpath.stats.tails import SMALLEST_P
 
 _STRONG_P = 1e-3

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 SIGNIFICANT = 0.05
+DRIVER_Q = 0.1
 
 
 def permutation_p(at_least: ArrayLike, permutations: int | np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.data.kinds import FUSION
 from mudpath.report.methods import FALSE_DISCOVERY
-from mudpath.selection.genes import DRIVER_Q, FEWEST_TUMOURS
+from mudpath.selection.genes import FEWEST_TUMOURS
+from mudpath.stats.significance import DRIVER_Q
 from mudpath.wording import counted
 
 _THRESHOLDS = {

@@ -15,10 +15,11 @@ from mudpath.data import Pathway
 from mudpath.data.kinds import AMPLIFICATION, DELETION, FUSION, KINDS
 from mudpath.report.collaboration.driver_methods import conditions
 from mudpath.report.collaboration.mudpac_summary import mudpac_card
-from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, joined
-from mudpath.selection.genes import DRIVER_Q, FEWEST_TUMOURS
+from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, first_few, joined
+from mudpath.selection.genes import FEWEST_TUMOURS
 from mudpath.selection.interactions import INTERACTION_Q
-from mudpath.wording import counted, percent
+from mudpath.stats.significance import DRIVER_Q
+from mudpath.wording import chance, counted, percent
 
 Items = list[str | Line | Listing]
 
@@ -88,21 +89,21 @@ def _genes(drivers: DriverFindings, tumours: int, rows: int) -> Items:
         weak = " So few tumours can show only the commonest ones." * (tumours < _SMALL_COHORT)
         items.append(f"Driver genes: none is mutated more than chance explains.{weak}")
     else:
-        names = _some([Link("gene", gene) for gene in genes["gene"]])
+        names = first_few([Link("gene", gene) for gene in genes["gene"]], _MOST_NAMED)
         test = f"mutated more than chance explains, at q <= {DRIVER_Q}"
         items.append(Line([f"Driver genes ({len(genes):,}, {test}): ", *names, "."]))
         table: list[list[Text]] = [
             [
                 Link("gene", row["gene"]),
                 _rate(row["mutation_rate"], row["assayed"]),
-                _q(row["q"]),
+                chance(row["q"]),
                 _pattern(row, drivers.alterations),
             ]
             for row in genes.head(rows).to_dict("records")
         ]
         items.append(Listing(["Gene", "Mutated in", "q", "Mutations"], table))
     if len(listed):
-        names = _some([Link("gene", gene) for gene in listed.index])
+        names = first_few([Link("gene", gene) for gene in listed.index], _MOST_NAMED)
         items.append(Line(["Also counted, from --driver-genes: ", *names, "."]))
     return items
 
@@ -133,7 +134,7 @@ def _pathways(drivers: DriverFindings, pathways: Mapping[str, Pathway], rows: in
         [
             Link("pathway", row["pathway"], row["name"]),
             _rate(row["altered"], row["assayed"]),
-            _q(row["q"]),
+            chance(row["q"]),
             _through(row, drivers.alterations),
         ]
         for row in leading.head(rows).to_dict("records")
@@ -144,7 +145,15 @@ def _pathways(drivers: DriverFindings, pathways: Mapping[str, Pathway], rows: in
     ]
     if len(leading) > rows:
         rest = zip(leading["pathway"].iloc[rows:], leading["name"].iloc[rows:], strict=True)
-        items.append(Line(["Also: ", *_some([Link("pathway", *one) for one in rest], "; "), "."]))
+        items.append(
+            Line(
+                [
+                    "Also: ",
+                    *first_few([Link("pathway", *one) for one in rest], _MOST_NAMED, "; "),
+                    ".",
+                ]
+            )
+        )
     return items
 
 
@@ -201,7 +210,7 @@ def _interactions(found: InteractionFindings, result: Enrichment, rows: int) -> 
                 "together" if row["together"] else "exclusive",
                 f"{row['observed']:,} of {row['assayed']:,}",
                 f"{row['expected']:,.1f}",
-                _q(row["q"]),
+                chance(row["q"]),
             ]
             for row in shown.to_dict("records")
         ]
@@ -229,14 +238,5 @@ def _pair(row: Mapping[Any, Any], result: Enrichment) -> Text:
     return [*joined(links, " and "), f" (pathways{without})"]
 
 
-def _some(links: list[Link], separator: str = ", ") -> list[str | Link]:
-    more = len(links) - _MOST_NAMED
-    return [*joined(links[:_MOST_NAMED], separator), f" and {more:,} more" * (more > 0)]
-
-
 def _rate(share: float, assayed: int) -> str:
     return f"{percent(share)} of {assayed:,}" if assayed else "no panel has all its genes"
-
-
-def _q(q: float) -> str:
-    return "<1e-99" if q < 1e-99 else f"{q:.2g}" if q >= 0.001 else f"{q:.1e}"

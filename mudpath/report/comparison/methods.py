@@ -4,8 +4,8 @@ from mudpath.comparison.features import ACTIVITY, GENE
 from mudpath.comparison.result import Comparison
 from mudpath.report.methods import FALSE_DISCOVERY, Methods, paragraph
 from mudpath.report.scoring import methods as scoring
-from mudpath.selection.genes import DRIVER_Q
-from mudpath.wording import counted
+from mudpath.stats.significance import DRIVER_Q
+from mudpath.wording import counted, in_words
 
 REFERENCES = {
     "Cox 1972": "Cox DR (1972). Regression models and life-tables. J R Stat Soc B 34:187-220.",
@@ -44,7 +44,7 @@ def sentences(result: Comparison) -> list[str]:
     )
     within = f", within strata of {decided['strata']}" * bool(decided["strata"])
     found.append(
-        f"{_models(result)}{within}{f', adjusted for {_listed(adjusted)}' * bool(adjusted)}."
+        f"{_models(result)}{within}{f', adjusted for {in_words(adjusted)}' * bool(adjusted)}."
     )
     tests = table["test"].value_counts()
     if tests.get("exact"):
@@ -79,7 +79,7 @@ def _models(result: Comparison) -> str:
         return (
             f"Each feature was related to {outcome.column} in {tumours} "
             f"({counted(result.decided['events'] or 0, 'event')}) by Cox regression (Cox 1972) "
-            f"with Efron's handling of ties (Efron 1977) and {_listed(used)}"
+            f"with Efron's handling of ties (Efron 1977) and {in_words(used)}"
         )
     coded = {
         "two groups": " against ".join(outcome.labels),
@@ -92,8 +92,6 @@ def _models(result: Comparison) -> str:
         GENE: "logistic regression with likelihood-ratio tests for alterations",
     }
     used = [text for kind, text in models.items() if kind in result.features]
-    return f"Each feature was related to {outcome.column} ({coded}) in {tumours} by {_listed(used)}"
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return (
+        f"Each feature was related to {outcome.column} ({coded}) in {tumours} by {in_words(used)}"
+    )

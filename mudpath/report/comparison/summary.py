@@ -11,7 +11,7 @@ from mudpath.report.comparison import wording
 from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text
 from mudpath.stats.significance import SIGNIFICANT
 from mudpath.stats.verdict import Verdict
-from mudpath.wording import counted, examples
+from mudpath.wording import chance, counted, examples, percent
 
 _MOST_EACH_WAY, _MOST_OF_A_GROUP, _MOST_ROWS = 6, 3, 14
 _FEW_VALUES = 10
@@ -73,7 +73,7 @@ def _card(result: Comparison, kind: str, finding: Finding) -> Card:
     if tested["n"].max() < result.decided["tumours"]:
         size += f" in {counted(int(tested['n'].max()), 'tumour')}"
     if finding.verdict is not Verdict.FOUND:
-        items = [f"The smallest q is {wording.chance(tested['q'].min())}."]
+        items = [f"The smallest q is {chance(tested['q'].min())}."]
         if finding.verdict is Verdict.TOO_FEW_SHUFFLES:
             items.append("Some p is as small as so few shuffles allow: raise --permutations.")
         elif (least := _least_p(result)) > SIGNIFICANT / len(tested):
@@ -125,17 +125,17 @@ def _listing(result: Comparison, kind: str, rows: pd.DataFrame) -> Listing:
     }
     if kind != ACTIVITY and outcome.shape == "two groups":
         for label, side in zip(outcome.labels, ("mean_a", "mean_b"), strict=True):
-            columns[f"In {label}"] = list(map(wording.percent, rows[side]))
+            columns[f"In {label}"] = list(map(percent, rows[side]))
     elif kind != ACTIVITY and outcome.shape == "groups":
-        columns["There"] = list(map(wording.percent, rows["mean"]))
-        columns["Elsewhere"] = list(map(wording.percent, rows["mean_rest"]))
+        columns["There"] = list(map(percent, rows["mean"]))
+        columns["Elsewhere"] = list(map(percent, rows["mean_rest"]))
     elif kind != ACTIVITY:
         columns["Tumours"] = [f"{row.altered:,} of {row.n:,}" for row in each]
     is_ratio = result.is_ratio(kind)
     columns[f"{wording.effect_name(result, kind)} (95% CI)"] = [
         wording.with_interval(row, is_ratio) for row in each
     ]
-    columns["q"] = list(map(wording.chance, rows["q"]))
+    columns["q"] = list(map(chance, rows["q"]))
     return Listing(list(columns), list(zip(*columns.values(), strict=True)))
 
 

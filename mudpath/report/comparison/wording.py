@@ -73,12 +73,4 @@ def _ratio(value: float) -> str:
     return f"{value:.2f}" if 0.1 <= value < 10 else f"{value:.2g}"
 
 
-def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.02 else f"{share:.0%}"
-
-
-def chance(value: float) -> str:
-    return "<1e-300" if value < 1e-300 else f"{value:.0e}" if value < 0.001 else f"{value:.2g}"
-
-
 PENALISED = "* A group has no case, or only cases, so the estimate is shrunk to a finite one."

@@ -9,8 +9,6 @@ from mudpath.data.kinds import KINDS, alteration_name
 from mudpath.report.figures.sheet import swatch
 from mudpath.report.figures.text import label
 
-PREDICTOR = ["gene", "alteration"]
-
 
 def alteration_colours(table: pd.DataFrame) -> list[str]:
     return [KINDS[alteration].colour for alteration in table["alteration"]]

@@ -3,19 +3,18 @@
 from functools import partial
 
 from mudpath.data import COPY_NUMBER
-from mudpath.models.drivers import DRIVER_Q
 from mudpath.models.fit_result import Fit
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.models.figures.drivers import driver_heat_map, top_drivers
 from mudpath.report.models.figures.models import model_detail, null_comparison, top_models
 from mudpath.report.models.glossary import FIT_MEANINGS
 from mudpath.report.models.methods import fit_methods
-from mudpath.report.models.names import driver_names, in_words
+from mudpath.report.models.names import driver_names
 from mudpath.report.models.summary import fit_summary
 from mudpath.report.payload import activity_details
-from mudpath.stats.significance import SIGNIFICANT
+from mudpath.stats.significance import DRIVER_Q, SIGNIFICANT
 from mudpath.stats.verdict import Verdict
-from mudpath.wording import counted
+from mudpath.wording import counted, in_words
 
 _DETAILED, _GENES_IN_HEADLINE, _REGIONS_IN_HEADLINE = 3, 3, 2
 

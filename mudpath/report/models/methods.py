@@ -4,16 +4,14 @@ from mudpath.data import COPY_NUMBER, MUTATION
 from mudpath.data.kinds import COVARIATE, FEATURE, FUSION
 from mudpath.models.assay import Assay
 from mudpath.models.contrast import Contrast
-from mudpath.models.drivers import DRIVER_Q
 from mudpath.models.fit_result import Fit
 from mudpath.models.model import USEFUL_R2
 from mudpath.models.predict import Prediction
 from mudpath.options.models import FitOptions
 from mudpath.report.methods import FALSE_DISCOVERY, Methods, paragraph
-from mudpath.report.models.names import in_words
 from mudpath.report.scoring import methods as scoring
-from mudpath.stats.significance import SIGNIFICANT
-from mudpath.wording import counted
+from mudpath.stats.significance import DRIVER_Q, SIGNIFICANT
+from mudpath.wording import counted, in_words
 
 REFERENCES = {
     **scoring.REFERENCES,

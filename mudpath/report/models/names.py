@@ -1,6 +1,6 @@
 """What alterations, regions and the baseline are called in a sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,11 +9,6 @@ from mudpath.data import COPY_NUMBER
 from mudpath.data.kinds import alteration_name
 from mudpath.models.regions import points_to_gene, region_name
 from mudpath.wording import counted
-
-
-def alteration_names(table: pd.DataFrame) -> list[str]:
-    """Such as `MET copy number`, for each row of a table of predictors."""
-    return list(map(alteration_name, table["gene"], table["alteration"]))
 
 
 def driver_names(drivers: pd.DataFrame) -> list[str]:
@@ -31,8 +26,3 @@ def _driver_name(row: Mapping[Any, Any]) -> str:
     if points_to_gene(row):
         return f"{direction} of {region} ({gene})"
     return f"{direction} of {region_name(region)}"
-
-
-def in_words(names: Sequence[str]) -> str:
-    """`a`, `a and b`, or `a, b and c`."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

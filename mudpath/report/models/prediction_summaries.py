@@ -12,10 +12,9 @@ from mudpath.models.assay import Assay
 from mudpath.models.contrast import Contrast
 from mudpath.models.model import USEFUL_R2
 from mudpath.models.predict import Prediction
-from mudpath.report.models.names import in_words
 from mudpath.report.summary import Card, Line, Link, Summary
 from mudpath.stats.significance import SIGNIFICANT
-from mudpath.wording import counted, examples
+from mudpath.wording import chance, counted, examples, in_words
 
 NO_CREDIT = "mutation burden, copy-number amplitude or covariates predict it as well as genes do"
 NO_DRIVER = "no single driver stands out"
@@ -100,7 +99,7 @@ def contrast_summary(result: Contrast) -> Summary:
             [
                 Link("pathway", row["pathway"], row["name"]),
                 f": {abs(row['effect']):.2f} SD higher in "
-                f"{first if row['difference'] > 0 else second} (q = {row['q']:.2g})",
+                f"{first if row['difference'] > 0 else second} (q = {chance(row['q'])})",
             ],
             _causes(result, row) if row["beyond_baseline"] else NO_CREDIT,
         )

@@ -8,14 +8,14 @@ import pandas as pd
 
 from mudpath.data import COPY_NUMBER, KINDS, MUTATION
 from mudpath.data.kinds import FEATURE
-from mudpath.models.drivers import DRIVER_Q, IDENTITY
+from mudpath.models.drivers import IDENTITY
 from mudpath.models.fit_result import Fit
 from mudpath.models.regions import points_to_gene
-from mudpath.report.models.names import driver_names, in_words
+from mudpath.report.models.names import driver_names
 from mudpath.report.summary import Card, Line, Link, Summary, Text, joined
-from mudpath.stats.significance import SIGNIFICANT
+from mudpath.stats.significance import DRIVER_Q, SIGNIFICANT
 from mudpath.stats.verdict import Verdict
-from mudpath.wording import counted
+from mudpath.wording import chance, counted, in_words
 
 LEADING_PATHWAYS = 10
 _GENES_SHOWN, _REGIONS_SHOWN, _PEAKS_SHOWN = 12, 5, 5
@@ -68,7 +68,7 @@ def _card(result: Fit, what: str, shown: pd.DataFrame, total: int) -> Card:
     for name, driver in zip(driver_names(shown), shown.to_dict("records"), strict=True):
         is_region = driver["alteration"] == COPY_NUMBER
         facts = [
-            f"q = {driver['q']:.2g}",
+            f"q = {chance(driver['q'])}",
             *(_held(result, driver) if is_region else _remarks(driver)),
         ]
         if not pd.isna(driver["tumours"]):

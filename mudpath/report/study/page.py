@@ -8,14 +8,13 @@ from mudpath.report.collaboration import glossary as collaboration
 from mudpath.report.comparison import glossary as comparison
 from mudpath.report.content import Page, Plot, Section, Table
 from mudpath.report.models import glossary as models
-from mudpath.report.models.names import in_words
 from mudpath.report.study import figures
 from mudpath.report.study.figures.clinical import comparable_kinds
 from mudpath.report.study.figures.drivers import MOST_GROUPS
 from mudpath.report.study.methods import study_methods
 from mudpath.report.study.summary import study_summary
 from mudpath.stats.significance import SIGNIFICANT
-from mudpath.wording import counted, examples
+from mudpath.wording import counted, examples, in_words
 
 _MOST_HEAT_MAPS = 12
 _MEANINGS = {

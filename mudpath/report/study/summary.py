@@ -1,20 +1,20 @@
 """What a study found, in plain words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
 from mudpath.comparison.features import ACTIVITY, GENE, PATHWAY
-from mudpath.models.drivers import DRIVER_Q, in_turns
+from mudpath.models.drivers import in_turns
 from mudpath.pancancer.comparisons import KEYS
 from mudpath.pancancer.drivers import GROUP, driver_genes, group_names, group_sizes
 from mudpath.pancancer.result import PanCancer
 from mudpath.report.models.names import driver_names
-from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, joined
+from mudpath.report.summary import Card, Line, Link, Listing, Summary, Text, first_few, joined
 from mudpath.selection.interactions import INTERACTION_Q
-from mudpath.stats.significance import SIGNIFICANT
+from mudpath.stats.significance import DRIVER_Q, SIGNIFICANT
 from mudpath.wording import counted, examples, percent
 
 _GENES_NAMED, _PATHWAYS_NAMED, _PAIRS_NAMED, _EACH_KIND = 8, 4, 2, 2
@@ -66,14 +66,20 @@ def _selection(result: PanCancer) -> list[Line]:
             continue
         own = genes_of.get(name, genes[:0])
         links = [Link("gene", gene) for gene in own["gene"]]
-        text = [size, counted(len(own), "driver gene"), *_some(links, _GENES_NAMED, ": "), "."]
+        text = [
+            size,
+            counted(len(own), "driver gene"),
+            ": " * bool(links),
+            *first_few(links, _GENES_NAMED),
+            ".",
+        ]
         notes = [_leading(rows), _pairs(pairs_of.get(name, pairs[:0]))]
         lines.append(Line(text, joined(list(filter(None, notes)), " ")))
     shared = result.recurrence[result.recurrence["n_cohorts"] > 1]
     counts: list[Text] = [
         [Link("gene", gene), f" ({n})"] for gene, n in shared[["gene", "n_cohorts"]].values
     ]
-    return lines + [Line([*_some(counts, _GENES_NAMED, "In several cohorts: "), "."])] * bool(
+    return lines + [Line(["In several cohorts: ", *first_few(counts, _GENES_NAMED), "."])] * bool(
         counts
     )
 
@@ -86,7 +92,7 @@ def _leading(selection: pd.DataFrame) -> Text:
         [Link("pathway", row["pathway"], row["name"]), f" {percent(row['altered'])}"]
         for row in rows.dropna(subset="altered").nlargest(len(rows), "altered").to_dict("records")
     ]
-    return [*_some(named, _PATHWAYS_NAMED, "Pathways altered: "), "."] if named else ""
+    return ["Pathways altered: ", *first_few(named, _PATHWAYS_NAMED), "."] if named else ""
 
 
 def _pairs(pairs: pd.DataFrame) -> str:
@@ -95,11 +101,6 @@ def _pairs(pairs: pd.DataFrame) -> str:
         for row in pairs.to_dict("records")
     ]
     return f"Pairs: {examples(named, _PAIRS_NAMED)}." * bool(named)
-
-
-def _some(texts: Sequence[Text], most: int, lead: str) -> list[str | Link]:
-    more = f" and {len(texts) - most:,} more" * (len(texts) > most)
-    return [lead, *joined(texts[:most]), more] if texts else []
 
 
 def _fits(result: PanCancer) -> list[Listing]:

@@ -18,6 +18,7 @@ from mudpath.report.figures.sheet import Sheet, mark, name_rows, round_ticks
 from mudpath.report.figures.style import ROW, styled
 from mudpath.report.figures.text import label, widest
 from mudpath.stats.significance import SIGNIFICANT
+from mudpath.wording import chance
 
 _WIDTH, _FEWEST_ROWS, _SMALL = 2.0, 10, 6.5
 
@@ -54,7 +55,7 @@ def forest(
         "Estimate (95% CI)": [
             wording.with_interval(row, is_ratio).replace("-", "−") for row in each
         ],
-        "q": list(map(wording.chance, rows["q"])),
+        "q": list(map(chance, rows["q"])),
     }
     gap = 0.12
     for heading, texts in columns.items():

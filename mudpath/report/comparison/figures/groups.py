@@ -22,6 +22,7 @@ from mudpath.report.figures.sheet import Sheet, name_rows, round_ticks
 from mudpath.report.figures.style import PAGE_WIDTH, SMALL, Look, styled
 from mudpath.report.figures.text import label, widest, wrapped
 from mudpath.stats.significance import SIGNIFICANT
+from mudpath.wording import chance
 
 MOST_SIDE_BY_SIDE = 6
 _GOLDEN = 0.6180339887
@@ -65,7 +66,7 @@ def activity_by_outcome(
         axes.yaxis.set_major_locator(round_ticks(5))
         axes.set_ylabel("Activity" * (left == 0))
         sheet.write(left, upper - 0.19, wrapped(row.name, 28), weight="bold")
-        sheet.write(left, upper - 0.06, f"q {wording.chance(row.q)}", size=6.5, color=style.MUTED)
+        sheet.write(left, upper - 0.06, f"q {chance(row.q)}", size=6.5, color=style.MUTED)
     return sheet.finish()
 
 

@@ -20,6 +20,7 @@ from mudpath.report.figures.style import ROW, SMALL, Look, styled
 from mudpath.report.figures.text import label, wrapped
 from mudpath.stats.regression.cox import kaplan_meier
 from mudpath.stats.regression.likelihood import Z_95
+from mudpath.wording import chance
 
 _WIDTH, _HEIGHT, _ACROSS, _DOWN, _IN_A_ROW = 1.7, 1.35, 2.45, 2.85, 3
 _MOST_STEPS = 400
@@ -52,7 +53,7 @@ def _panel(sheet: Sheet, left: float, top: float, result: Comparison, row: Any) 
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     sheet.write(left, top - 0.2, wrapped(row.name, 28), weight="bold")
     per = " per SD" * (row.kind == ACTIVITY)
-    estimate = f"HR{per} {wording.with_interval(row, True)}, q {wording.chance(row.q)}"
+    estimate = f"HR{per} {wording.with_interval(row, True)}, q {chance(row.q)}"
     sheet.write(left, top - 0.07, estimate, size=6.5, color=style.MUTED)
     table = sheet.rows(left, top + _HEIGHT + 0.42, _WIDTH, len(groups), ROW)
     table.set_xlim(0, end)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from mudpath.data import COPY_NUMBER
 from mudpath.errors import MudpathError
-from mudpath.models.drivers import DRIVER_Q, IDENTITY, in_turns
+from mudpath.models.drivers import IDENTITY, in_turns
 from mudpath.models.fit_result import Fit
 from mudpath.report.figures import style
 from mudpath.report.figures.alterations import alteration_colours, alteration_key
@@ -16,6 +16,7 @@ from mudpath.report.figures.sheet import Sheet, line, name_columns, name_rows, t
 from mudpath.report.figures.style import DASHED, ROW, Look, styled
 from mudpath.report.figures.text import label
 from mudpath.report.models.names import driver_names
+from mudpath.stats.significance import DRIVER_Q
 
 _MOST_PATHWAYS, _PATHWAYS_OF_EACH = 36, 6
 _STAR: Look = {"marker": "*", "markersize": 5, "markeredgewidth": 0.2}
