@@ -106,10 +106,7 @@ def _pairs(pairs: pd.DataFrame) -> str:
 def _fits(result: PanCancer) -> list[Listing]:
     if result.predictability.empty:
         return []
-    passed = result.drivers[result.drivers.reindex(columns=["q"])["q"] <= DRIVER_Q]
-    drivers = {
-        key: ", ".join(driver_names(in_turns(rows, 3))) for key, rows in passed.groupby(KEYS)
-    }
+    drivers = {key: _top_drivers(rows) for key, rows in result.drivers.groupby(KEYS)}
     rows = []
     for fit in result.predictability.to_dict("records"):
         key, significant = tuple(fit[name] for name in KEYS), fit["significant"]
@@ -118,6 +115,13 @@ def _fits(result: PanCancer) -> list[Listing]:
         rows.append([*cells, drivers.get(key, "")])
     headings = ["", "tumours", f"pathways at q <= {SIGNIFICANT}", "best r2_pred", "top drivers"]
     return [Listing(headings, rows)]
+
+
+def _top_drivers(rows: pd.DataFrame) -> str:
+    if "q" not in rows or rows["q"].isna().all():  # A job of release 0.1.0.
+        return "untested"
+    passed = rows[rows["q"] <= DRIVER_Q]
+    return ", ".join(driver_names(in_turns(passed, 3))) if len(passed) else "none"
 
 
 def _across_fits(result: PanCancer) -> list[str]:
