@@ -93,7 +93,7 @@ def read_cohort(
         labels = reader.subtypes(subtypes, tumours, subtype_column).sort_index()
     cohort = Cohort(
         tumours=tumours,
-        patients=reader.patients_of(tumours, calls),
+        patients=reader.patients_of(tumours, calls, by_kind.get(COPY_NUMBER)),
         alterations=Alterations(tumours, calls, by_kind),
         expression=activity.get("expression"),
         scores=activity.get("scores"),

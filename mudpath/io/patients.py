@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -13,6 +14,7 @@ from mudpath.data import Mutations
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns
+from mudpath.io.shared_copy_number import nearest_pairs
 from mudpath.io.shared_mutations import related_pairs
 from mudpath.io.table import Table
 from mudpath.io.tumours import is_barcode, tumour_of
@@ -32,6 +34,9 @@ _SCHEMES = re.compile(
 _ENDINGS = (r"[-_. ][^-_. ]+$", r"(?<=\d)[A-Za-z]+\d*$", r"([-_. ][^-_. ]+){2}$")
 """What may follow the patient in a sample's name."""
 _FEWEST_PROOFS = 3
+_MOST_SIBLINGS = 10
+"""On average. More samples under one stem are a study's or a cancer type's."""
+_SUGGESTIVE_SHARE = 0.1
 _KINDS_OF_SAMPLE = ("primary", "^$", "metasta", "^(?!.*normal)", "")
 """The order of preference, as for barcodes."""
 
@@ -83,7 +88,12 @@ class Patients:
         found = (stated[tumour] for stated in self._stated.values() if tumour in stated)
         return next(found, None) or patient_in_name(tumour)
 
-    def of(self, tumours: pd.Index, mutations: Mutations | None) -> pd.Series:
+    def of(
+        self,
+        tumours: pd.Index,
+        mutations: Mutations | None,
+        copy_number: pd.DataFrame | None = None,
+    ) -> pd.Series:
         """Each tumour's patient: as stated, or else the first of its patient's samples."""
         if self.column is not None and not self._stated:
             raise MudpathError(
@@ -97,14 +107,21 @@ class Patients:
         unstated = [n for n in names if not any(n in stated for stated in self._stated.values())]
         doubtful = set(names if self.column is None else unstated)
         groups.join_by({name: patient_in_name(name) for name in doubtful})
-        related = related_pairs(mutations.of_tumours(tumours)) if mutations else []
+        mutations = mutations and mutations.of_tumours(tumours)
+        related = related_pairs(mutations) if mutations else []
         related = [(a, b) for a, b in related if groups.first(a) != groups.first(b)]
         self._report_related([pair for pair in related if doubtful.isdisjoint(pair)], False)
         self._report_related(joined := [p for p in related if not doubtful.isdisjoint(p)], True)
         for first, second in joined:
             groups.join(first, second)
-        if joined:
-            self._join_by_stem(groups, sorted(doubtful))
+
+        @cache
+        def alike() -> list[tuple[str, str]]:
+            pairs = related_pairs(mutations, _SUGGESTIVE_SHARE) if mutations else []
+            pairs += [] if copy_number is None else nearest_pairs(copy_number)
+            return joined + [(a, b) for a, b in pairs if groups.first(a) != groups.first(b)]
+
+        self._join_by_stem(groups, [n for n in sorted(doubtful) if not patient_in_name(n)], alike)
         firsts = list(map(groups.first, names))
         labels = {first: self.stated(first) or first for first in firsts}
         if len(set(labels.values())) < len(labels):
@@ -128,23 +145,34 @@ class Patients:
         )
         return patients.index[patients.index.isin(kept.index)]
 
-    def _join_by_stem(self, groups: "_Groups", names: list[str]) -> None:
-        """If P1 and P1_R2 prove to be one patient, and most such are, so are P9 and P9_R2.
+    def _join_by_stem(
+        self, groups: "_Groups", names: list[str], alike: Callable[[], list[tuple[str, str]]]
+    ) -> None:
+        """If P1 and P1_R2 are `alike`, and most such are, P9 and P9_R2 are one patient too.
 
-        That finds the samples which have too few mutations to prove it themselves.
+        That finds the samples which share too little to prove it without their names.
         """
         known = set(names)
         for ending in _ENDINGS:
             stems = {name: re.sub(ending, "", name) or name for name in names}
             stems |= {stem: stem for stem in known.intersection(stems.values())}
-            alike = Counter(stems.values())
-            proven = Counter((stem, groups.first(name)) for name, stem in stems.items())
-            pairs, confirmed = (sum(comb(n, 2) for n in c.values()) for c in (alike, proven))
-            if _FEWEST_PROOFS <= confirmed < pairs <= 2 * confirmed:
+            pairs = _pairs_among(stems.values())
+            together = _pairs_among((stem, groups.first(name)) for name, stem in stems.items())
+            if together == pairs or not _FEWEST_PROOFS <= pairs <= _MOST_SIBLINGS * len(names) / 2:
+                continue
+            proven = _Groups(names)
+            for first, second in alike():
+                if first in stems and stems[first] == stems.get(second):
+                    proven.join(first, second)
+            confirmed = _pairs_among(map(proven.first, names))
+            if confirmed >= _FEWEST_PROOFS and pairs <= 2 * confirmed:
                 groups.join_by(dict(stems))
-                commonest = alike.most_common(1)[0][0]
+                commonest = Counter(stems.values()).most_common(1)[0][0]
                 example = [name for name in names if stems[name] == commonest]
-                self._log.tell(f"So do all others that are named like {' and '.join(example[:2])}.")
+                self._log.tell(
+                    f"Samples named like {' and '.join(example[:2])} mostly share their "
+                    "alterations, so all such count as one patient each."
+                )
                 return
 
     def _preference(self, tumour: str) -> int:
@@ -162,6 +190,10 @@ class Patients:
             f"Samples that share most of their mutations{'' if are_joined else ', and that'} "
             f"{outcome}: {examples(map(' and '.join, pairs), 3)}."
         )
+
+
+def _pairs_among(labels: Iterable[object]) -> int:
+    return sum(comb(size, 2) for size in Counter(labels).values())
 
 
 class _Groups:

@@ -192,11 +192,16 @@ class Reader:
         sources = source if isinstance(source, list | tuple) else [source]
         return self._fact_reader(tumours).clinical(self._facts(s, "clinical") for s in sources)
 
-    def patients_of(self, tumours: pd.Index, mutations: Mutations | None) -> pd.Series:
+    def patients_of(
+        self,
+        tumours: pd.Index,
+        mutations: Mutations | None,
+        copy_number: pd.DataFrame | None = None,
+    ) -> pd.Series:
         """Each tumour's patient, by all that has been read so far."""
         for path in self._sample_tables:
             self._fact_reader(tumours).note_patients(open_table(path, self.log, "clinical"))
-        return self.patients.of(tumours, mutations)
+        return self.patients.of(tumours, mutations, copy_number)
 
     def folds(self, source: Source | pd.Series, tumours: pd.Index) -> pd.Series:
         """Each tumour's fold, counted from 0."""

@@ -7,7 +7,6 @@ import pandas as pd
 
 from mudpath.data import Mutations
 
-_LEAST_SHARE = 0.5
 _FEWEST_SHARED = 3
 _FALSE_ALARM = 1e-3
 """The chance of joining any two unrelated samples of a cohort."""
@@ -19,8 +18,8 @@ _SAMPLES_AT_ONCE = 1000
 _PAIRS_AT_ONCE = 5000
 
 
-def related_pairs(mutations: Mutations) -> list[tuple[str, str]]:
-    """Pairs in which one sample has half the other's mutations, and more than chance explains.
+def related_pairs(mutations: Mutations, least_share: float = 0.5) -> list[tuple[str, str]]:
+    """Pairs in which one sample has that share of the other's mutations, and more than by chance.
 
     Mutations are compared by site, or by gene where there are no positions. A mutation's chance in
     a sample follows from how many others have it and from that sample's burden, so that hotspots
@@ -31,14 +30,14 @@ def related_pairs(mutations: Mutations) -> list[tuple[str, str]]:
     carriers, burden = np.bincount(variant), np.bincount(sample, minlength=samples)
     is_shared = carriers[variant] > 1
     sample, variant = sample[is_shared], variant[is_shared]
-    needed = np.maximum(_LEAST_SHARE * burden, _FEWEST_SHARED)
+    needed = np.maximum(least_share * burden, _FEWEST_SHARED)
     may_be_related = np.bincount(sample, minlength=samples) >= needed
     if not may_be_related.any():
         return []
     from scipy.sparse import csr_array
 
     has = csr_array((np.ones(len(sample), np.int16), (sample, variant)), (samples, len(carriers)))
-    pairs = _candidates(has, may_be_related)
+    pairs = _candidates(has, may_be_related, least_share)
     pairs = pairs[burden[pairs[:, 0]] <= burden[pairs[:, 1]]]
     parts = np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE)
     log_p = np.concatenate([_log_chances(has, part, carriers, burden, needed) for part in parts])
@@ -76,7 +75,7 @@ def _occurrences(calls: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _candidates(has: Any, wanted: np.ndarray) -> np.ndarray:
+def _candidates(has: Any, wanted: np.ndarray, least_share: float) -> np.ndarray:
     """(pairs, 2): a wanted sample, and another that has many of its rarest shared variants."""
     carriers, probes = has.sum(axis=0), has.tocoo(copy=True)
     order = np.lexsort((carriers[probes.col], probes.row))
@@ -85,7 +84,7 @@ def _candidates(has: Any, wanted: np.ndarray) -> np.ndarray:
     probes.data *= is_rarest & wanted[probes.row] & (carriers[probes.col] <= _COMMONEST_PROBE)
     probes.eliminate_zeros()
     probes, by_variant = probes.tocsr(), has.T.tocsr()
-    enough = np.maximum(np.diff(probes.indptr) * _LEAST_SHARE * 2 / 3, _FEWEST_SHARED)
+    enough = np.maximum(np.diff(probes.indptr) * least_share * 2 / 3, _FEWEST_SHARED)
     found = []
     for start in range(0, len(wanted), _SAMPLES_AT_ONCE):
         hits = (probes[start : start + _SAMPLES_AT_ONCE] @ by_variant).tocoo()

@@ -132,3 +132,22 @@ def test_score_can_keep_every_sample():
     every = mudpath.score(expression, sets, method="zscore", all_samples=True)
     assert list(every.scores.columns) == names
     assert "Patients: 3, with 9 samples" in every.summary()
+
+
+def test_names_and_a_short_trunk_together_show_a_patient():
+    patients = [f"Pt{n}" for n in range(10, 50)]
+    sites = private([f"{patient}_R{region}" for patient in patients for region in (1, 2, 3)], 30)
+    assert len(cohort_of(maf(sites)).tumours) == 120
+    trunks = private([*sites, *patients], 12)
+    shared = {name: own + trunks[name[:4]] for name, own in sites.items()}
+    assert list(cohort_of(maf(shared)).tumours) == [f"{patient}_R1" for patient in patients]
+
+
+@pytest.mark.parametrize(("are_related", "patients"), [(True, 20), (False, 40)])
+def test_names_and_copy_number_together_show_a_patient(are_related, patients):
+    random, options = np.random.default_rng(0), AlterationOptions()
+    first, second = random.normal(0, 0.3, (2, 60, 20))
+    second = first + second / 4 if are_related else second
+    names = [f"P{n}{ending}" for ending in ("", "_R2") for n in range(20)]
+    cnv = pd.DataFrame(np.hstack([first, second]), [f"G{n}" for n in range(60)], names)
+    assert len(read_cohort(reader_for(options), options, matrices={"cnv": cnv}).tumours) == patients
