@@ -165,8 +165,8 @@ def _choose_kernel(kernel: str, transform: str, scale: str) -> str:
 
 
 def _choose_transform(scale: str, kernel_or_method: str) -> str:
-    """ssGSEA ranks within a tumour, which depth leaves alone, and Poisson needs the counts."""
-    if scale in _COUNTS and kernel_or_method not in ("ssgsea", "poisson"):
+    """Poisson needs the counts. Depth leaves ssGSEA's ranks alone, but not its reference."""
+    if scale in _COUNTS and kernel_or_method != "poisson":
         return "depth"
     return "log2" if kernel_or_method == "gaussian" and scale == "unlogged" else "none"
 

@@ -139,8 +139,9 @@ def test_a_repeated_gene_keeps_the_row_that_the_cohort_kept(tmp_path):
     np.testing.assert_allclose(alone, cohort.scores[["T03"]], atol=1e-9)
 
 
-def test_counts_at_another_depth_are_the_same_scale():
-    cohort = scored("depth")
+@pytest.mark.parametrize("method", ["gsva", "ssgsea"])
+def test_counts_at_another_depth_are_the_same_scale(method):
+    cohort = mudpath.score(COUNTS, SETS, method=method)
     deeper = mudpath.score(8 * COUNTS[["T03"]], reference=cohort).scores
     np.testing.assert_allclose(deeper, cohort.scores[["T03"]], atol=0.01)
 
