@@ -59,7 +59,10 @@ LOCATION = _keys("location mutation_genome_position genome_change HGVSg")
 BUILD = _keys("NCBI_Build assembly_version GRCh genome_build build assembly")
 VARIANT = _keys("uploaded_variation icgc_mutation_id genomic_mutation_id mutation_id variant_id")
 TRANSCRIPT = _keys("transcript_id transcript feature transcript_affected accession_number")
-STATUS = _keys("Mutation_Status mutation_somatic_status somatic_status ZYG")
+STATUS = _keys(
+    "Mutation_Status mutation_somatic_status somatic_status variant_origin mutation_origin ZYG"
+)
+FILTER = _keys("filter filters judgement")
 REFERENCE = _keys("Reference_Allele reference ref reference_genome_allele genomic_wt_allele")
 ALLELE = _keys("Tumor_Seq_Allele2 alt mutated_to_allele Tumor_Seq_Allele genomic_mut_allele allele")
 PROTEIN_CHANGE = _keys(
@@ -137,7 +140,7 @@ ROLES = {
     "protein": PROTEIN_CHANGE,
     "build": BUILD,
     "status": STATUS,
-    "filter": ("filter",),
+    "filter": FILTER,
     "value": VALUE + SEGMENT_VALUE,
     "start": START,
     "end": END,

@@ -16,6 +16,11 @@ import pyarrow as pa
 from mudpath.io import cells, columns
 from mudpath.io.table import Table
 
+LANDMARKS = {
+    *("TP53", "KRAS", "PIK3CA", "PTEN", "EGFR", "BRAF", "MYC", "ERBB2", "CDKN2A", "APC", "RB1"),
+    *("ACTB", "GAPDH", "A1BG", "A2M"),
+}
+"""Genes that show which way a matrix lies."""
 _ID = re.compile(
     r"(?:HSA:|ENTREZ:|NCBIGENE:|ENTREZ GENE/LOCUSLINK:|GENEID:)?0*(?P<entrez>\d+)(?:\.0)?"
     r"|(?:ENSEMBL:|GENE:)?(?P<ensembl>ENS[A-Z]*G\d{11})(?:\.[\d_]+)?"

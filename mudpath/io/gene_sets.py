@@ -19,6 +19,7 @@ from mudpath.io.table import Table
 from mudpath.wording import counted, examples
 
 _WIKIPATHWAYS_NAME = re.compile(r"(.*)%WikiPathways[^%]*%(WP\d+)%.*")
+_BETWEEN_GENES = re.compile(r",\s*(?=[A-Za-z])")
 
 
 def read_gmt(file: File) -> Iterator[Draft]:
@@ -173,7 +174,7 @@ def read_set_table(table: Table, name: str) -> Iterable[Draft]:
             f"{examples(table.columns, 40)}."
         )
     names, *text = table.read([pathway, *genes])[0]
-    members = defaultdict(list)
+    members: dict[str, list[str]] = defaultdict(list)
     for found, label in zip(cells.strings(names), cells.listed(gene_labels(text)), strict=True):
-        members[found].append(label)
+        members[found] += _BETWEEN_GENES.split(label) if "," in label else [label]
     return [Draft(found, found, "a table", labels) for found, labels in members.items() if found]

@@ -20,7 +20,8 @@ MUTATION_ASSESSOR = "MA:FIS"
 _COHORT_LINE = re.compile(r"#\s*(?:sequenced_samples:|tumor\.aliquots\.submitter_id\s)(.*)")
 _FILE_ENDING = re.compile(
     r"(\.(\w+_multianno|wxs|aliquot_\w+|maf|txt|tsv|csv|xlsx|gz|bgz|[vb]cf|vep|ann|snpeff|somatic"
-    r"|filtered|annotated|mutect2?|strelka2?|seg|cns|call))+$",
+    r"|filtered|annotated|mutect2?|strelka2?|seg|cns|call|pass|hc)"
+    r"|[._-](somatic_)?(snv|snp|indel)s?(_vep|_snpeff)?)+$",
     re.IGNORECASE,
 )
 _LIKE_TUMOUR = re.compile("sample|patient|barcode|donor|specimen|^case|^tumou?r(id|name)?$")
@@ -43,7 +44,7 @@ _OPTIONAL = {
     "transcript": columns.TRANSCRIPT,
     "status": columns.STATUS,
     "validation": ["validationstatus"],
-    "filter": ["filter"],
+    "filter": columns.FILTER,
     "is_default": columns.IS_DEFAULT,
     "sample_number": columns.SAMPLE_NUMBER,
     "extra": ["extra"],
@@ -188,10 +189,16 @@ def ending_of_file(name: str) -> str:
 
 def unnamed_tumours(table: Table, rows: pa.Table) -> list[str]:
     """Names that tell no tumour from another's: a caller's placeholder, or the file's own name."""
-    stand_ins = {*PLACEHOLDERS, tumour_of_file(table.name)}
-    names = pc.unique(rows["tumour"]).to_pylist()
-    has_own_name = table.find(columns.TUMOUR) is not None and not table.choices.get("tumours")
-    return [name for name in names if name in (PLACEHOLDERS if has_own_name else stand_ins)]
+    stand_ins = {*PLACEHOLDERS, *table.stand_ins}
+    if table.find(columns.TUMOUR) is None or table.choices.get("tumours"):
+        stand_ins.add(tumour_of_file(table.name))
+    names = {*pc.unique(rows["tumour"]).to_pylist(), *table.sequenced}
+    return sorted(names & stand_ins)
+
+
+def are_parts_of_one_tumour(first: str, second: str, tumour: str) -> bool:
+    """Files such as `T1.snvs.vcf` and `T1.indels.vcf`, side by side."""
+    return tumour not in PLACEHOLDERS and plain_name(first).parent == plain_name(second).parent
 
 
 def own_cohort(table: Table, rows: pa.Table) -> list[str]:

@@ -11,7 +11,7 @@ from mudpath.data.gaps import fill_gaps, measured_tumours
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import scales
-from mudpath.io.gene_labels import parse
+from mudpath.io.gene_labels import LANDMARKS, parse
 from mudpath.io.genes import GeneMatcher
 from mudpath.io.matrix_layout import RawMatrix, read_raw
 from mudpath.io.table import Table
@@ -21,10 +21,6 @@ from mudpath.wording import counted, examples
 _TOTALS = {
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", "Total", "TOTAL", "total"),
     *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
-}
-_LANDMARKS = {
-    *("TP53", "KRAS", "PIK3CA", "PTEN", "EGFR", "BRAF", "MYC", "ERBB2", "CDKN2A", "APC", "RB1"),
-    *("ACTB", "GAPDH", "A1BG", "A2M"),
 }
 
 
@@ -178,9 +174,9 @@ class MatrixReader:
             return False
         if is_mostly_barcodes(raw.rows[:500]):
             return True
-        if not are_genes or _LANDMARKS.intersection(raw.rows):
+        if not are_genes or LANDMARKS.intersection(raw.rows):
             return False
-        if len(_LANDMARKS.intersection(parse(name).symbol for name in raw.columns)) > 1:
+        if len(LANDMARKS.intersection(parse(name).symbol for name in raw.columns)) > 1:
             return True
         in_columns, in_rows = map(self.genes.share_known, (raw.columns[:500], raw.rows[:500]))
         if in_columns <= 0.7 or in_rows >= 0.3:

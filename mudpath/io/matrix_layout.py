@@ -8,7 +8,7 @@ import numpy as np
 from mudpath.data.log import InputLog
 from mudpath.errors import MudpathError
 from mudpath.io import cells, columns, limits
-from mudpath.io.gene_labels import gene_columns, gene_labels
+from mudpath.io.gene_labels import LANDMARKS, gene_columns, gene_labels
 from mudpath.io.patients import is_default_entry
 from mudpath.io.table import SKIPPED, Table
 from mudpath.wording import examples
@@ -22,6 +22,16 @@ _FILES_OF_ONE_TUMOUR = {
     "mincopynumber",
 }
 _ANNOTATION = frozenset([*columns.ANNOTATION, *columns.IS_DEFAULT, SKIPPED])
+_STATISTIC = re.compile(
+    r"log2?_?(fc|fold)|fold.?change|lfcse|basemean|adj.?p.?val"
+    r"|(?<![a-z\d])(padj|[pq].?val(ue)?|fdr|mean|average|avg|median|stdev)(?![a-z\d])",
+    re.IGNORECASE,
+)
+"""Within a longer name, such as `TvsN_log2FoldChange` or `mean tumour`."""
+_GENES_LIKE_STATISTICS = {"MAX", "GC"}
+_MEASURE = re.compile(
+    r"^(tpm|[fr]pkm|cpm|count)s?[\W_]|[\W_](tpm|[fr]pkm|cpm|count)s?\W?$", re.IGNORECASE
+)
 _ANNOTATION_FACTOR = 20
 _SEGMENT_MEANS = {"segmean", "segmentmean"}
 
@@ -119,6 +129,7 @@ def _wide(table: Table, names: list[int], log: InputLog, genes: bool) -> RawMatr
     if genes and shape and names == [first] and table.sampled(0)[-1].startswith("ENSG"):
         names += [column for column in table.find_all(["description"]) if column not in numeric]
     _check_header(table, numeric)
+    _require_one_measure(table, numeric)
     band, default = table.find(["cytoband"]), table.find(columns.IS_DEFAULT)
     others = [column for column in (band, default) if column is not None]
     text, values = table.read([*names, *others], numeric, skip)
@@ -215,15 +226,28 @@ def _rows_of_text(table: Table) -> int:
 
 def _value_columns(table: Table, skip: int) -> list[int]:
     """A column with only words is annotation. One with words and numbers is a faulty tumour."""
-    found = []
+    found, has_genes = [], len(LANDMARKS.intersection(table.columns)) > 1
     for place, column in enumerate(table.content):
         sample = table.sampled(column)[skip:]
         is_value = any(map(cells.is_number, sample)) or not any(map(cells.is_word, sample))
         if place == 0:
             is_value = is_value and not _may_be_names(sample)
-        if is_value and table.keys[column] not in _ANNOTATION:
+        name = table.columns[column]
+        is_gene = has_genes and name in _GENES_LIKE_STATISTICS and table.keys[column] != SKIPPED
+        if is_value and (is_gene or table.keys[column] not in _ANNOTATION):
             found.append(column)
-    return found
+    # All may be called so, as the means of replicates are.
+    return [column for column in found if not _STATISTIC.search(table.columns[column])] or found
+
+
+def _require_one_measure(table: Table, numeric: list[int]) -> None:
+    found = filter(None, (_MEASURE.search(table.columns[column]) for column in numeric))
+    by_measure = {(match[1] or match[2]).lower(): match.string for match in found}
+    if len(by_measure) > 1:
+        raise MudpathError(
+            f"{table.name} holds several measures ({examples(by_measure.values())}), which would "
+            "count as further tumours. Keep the columns of one."
+        )
 
 
 def _may_be_names(sample: list[str]) -> bool:

@@ -105,9 +105,12 @@ class MutationFiles:
                 continue
             alike.append(rows)
             for tumour in maf.unnamed_tumours(table, rows):
-                if unnamed.setdefault(tumour, table.name) != table.name:
+                first = unnamed.setdefault(tumour, table.name)
+                if first != table.name and not maf.are_parts_of_one_tumour(
+                    first, table.name, tumour
+                ):
                     raise MudpathError(
-                        f"{unnamed[tumour]} and {table.name} would both be the tumour {tumour!r}. "
+                        f"{first} and {table.name} would both be the tumour {tumour!r}. "
                         "Give each its real name in a column Tumor_Sample_Barcode, or in its "
                         f"file's name with {self.choices.option('tumours', 'files')}."
                     )

@@ -38,7 +38,7 @@ def check_expression(frame: pd.DataFrame, source: str) -> None:
     if typical > _LARGEST_LOGGED and low.min() >= 0:  # Depth differs, but not thirtyfold.
         level, leeway = np.log2(upper + 1), np.log2(30)
     else:
-        level, leeway = upper, 0.8 * np.median(sample.std(axis=0))
+        level, leeway = upper, 0.6 * np.median(sample.std(axis=0))
     deviation = np.abs(level - np.median(level))
     is_far = (deviation > leeway) & (deviation > 10 * np.median(deviation))
     _refuse(frame, is_far, source, "values in other units than the others'")

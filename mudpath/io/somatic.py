@@ -16,7 +16,8 @@ from mudpath.io.columns import key
 from mudpath.wording import counted, examples
 
 _NOT_SOMATIC = re.compile(
-    r"(likely|strong)?loh|wildtype|reference|homref|uncalled|redacted|invalid|posttranscriptional.*"
+    r"(likely|strong)?loh|lossofheterozygosity|wildtype|reference|homref|uncalled|redacted|invalid"
+    r"|posttranscriptional.*"
 )
 _PASSED = {"", "pass", "passed", "keep", "tier1", "tier2", "tier3", "tier4"}  # MuSE's tiers.
 _OF_WHOLE_SAMPLE = {

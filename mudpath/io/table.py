@@ -42,6 +42,8 @@ class Table(ABC):
     preamble: Sequence[list[str]] = ()
     sequenced: Sequence[str] = ()
     """Tumours that a table of mutations stands for, whether or not they have a row."""
+    stand_ins: Sequence[str] = ()
+    """Those of them that are only called after the file."""
     choices = Choices()
 
     @abstractmethod

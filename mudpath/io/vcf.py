@@ -19,6 +19,7 @@ from mudpath.io.choices import Choices
 from mudpath.io.columns import key
 from mudpath.io.effects import EFFECTS, severity_of
 from mudpath.io.files import File
+from mudpath.io.maf import tumour_of_file
 from mudpath.io.table import FrameTable, Table, as_damage
 from mudpath.io.vcf_samples import find_normals, normals_of, tumour_names
 
@@ -94,6 +95,7 @@ def read_vcf(file: File, choices: Choices, impact_column: str | None) -> Table:
     build = _BUILD_OF_LENGTH.get(length[1], "") if length else ""
     table = FrameTable(file.name, calls.assign(NCBI_Build=build))
     table.sequenced = list(names.values())
+    table.stand_ins = list({tumour_of_file(file.name)}.intersection(names.values()) - {*samples})
     return table
 
 

@@ -90,6 +90,7 @@ def test_excels_encodings_keep_their_accents(encoding, save, reader):
         (LOGGED, 0.0, "the same value for every gene"),
         (LOGGED, (LOGGED["c"] - 6) / 3, "in other units"),
         (LOGGED, LOGGED["c"] * np.log10(2), "in other units"),
+        (LOGGED, LOGGED["c"] * np.log(2), "in other units"),
         (2**LOGGED, 2 ** LOGGED["c"] * 1000, "in other units"),
     ],
 )
@@ -180,3 +181,28 @@ def test_advice_fits_the_names(gene, advice, reader):
 def test_lengths_name_the_column_that_is_missing(header, missing, save, reader):
     with pytest.raises(MudpathError, match=f"no column `{missing}`"):
         reader.lengths(save([header, ["TP53", 7157][-len(header) :]]))
+
+
+def test_statistics_under_longer_names_are_no_tumours(reader):
+    names = ["TvsN_log2FoldChange", "TvsN.padj", "mean tumour", "FDR (BH)"]
+    beside = LOGGED.assign(**dict.fromkeys(names, LOGGED["a"]), Meaney=LOGGED["b"])
+    assert list(reader.expression(beside)) == [*LOGGED, "Meaney"]
+    assert Reader().expression(LOGGED.add_suffix("_mean")).shape == LOGGED.shape
+
+
+def test_two_measures_of_each_tumour_are_refused(reader):
+    tpm, counts = (2**LOGGED).add_suffix("_TPM"), (2**LOGGED).round().add_suffix(".count")
+    with pytest.raises(MudpathError, match=r"several measures \(h_TPM, h.count\)"):
+        reader.expression(pd.concat([tpm, counts], axis=1))
+    assert reader.expression(tpm).shape == LOGGED.shape
+
+
+def test_genes_called_like_statistics_stay_in_a_sideways_matrix(reader):
+    genes = ["TP53", "KRAS", "MAX", "GC"]
+    sideways = LOGGED[:5].set_axis([*genes, "mean"]).T
+    assert list(reader.expression(sideways).index) == genes
+
+
+def test_a_sets_genes_may_share_a_cell(save, reader):
+    (found,) = reader.pathways(save([["pathway", "genes"], ["p", "TP53, KRAS,APC"]]))
+    assert sorted(found.genes) == ["APC", "KRAS", "TP53"]

@@ -127,3 +127,16 @@ def test_counts_in_a_matrix_mean_mutated(save, reader):
     assert calls(found) == [("A", "a", 1), ("B", "b", 1)]
     with pytest.raises(MudpathError, match="counts that are mostly 0"):
         reader.mutations(save([["gene", "a", "b"], ["A", 3, 2], ["B", 2, 1]]))
+
+
+@pytest.mark.parametrize(
+    ("column", "kept", "dropped"),
+    [
+        ("judgement", "KEEP", "REJECT"),
+        ("Variant_Origin", "somatic", "germline"),
+        ("Mutation_Status", "Somatic", "Loss of heterozygosity"),
+    ],
+)
+def test_other_words_for_calls_that_do_not_count(column, kept, dropped, save, reader):
+    path = save([[*HEADER, column], ["A", "a", "Silent", kept], ["B", "a", "Silent", dropped]])
+    assert list(reader.mutations(path).genes) == ["A"]

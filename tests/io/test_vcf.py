@@ -139,3 +139,21 @@ WHOLE = vcf(["a", "b", "c"], [missense("A", "0/1", "0/0", "0/0")] * 2)
 def test_faults_name_their_cause(content, message, save, reader):
     with pytest.raises(MudpathError, match=message):
         reader.mutations(save(content))
+
+
+def test_files_of_one_name_in_two_folders_are_not_taken_for_one_tumour(save, reader):
+    for folder, gene in (("P1", "TP53"), ("P2", "APC")):
+        text = vcf(["NORMAL", "TUMOR"], [missense(gene, "0/0", "0/1")])
+        path = save(text, f"calls/{folder}/somatic.vcf")
+    with pytest.raises(MudpathError, match="would both be the tumour 'somatic'"):
+        reader.mutations(path.parent.parent)
+
+
+@pytest.mark.parametrize("ending", [".somatic.{}s.vcf", ".strelka.somatic_{}s_VEP.ann.vcf"])
+def test_a_tumours_substitutions_and_indels_may_come_apart(ending, save, reader):
+    for tumour in ("P1", "P2"):
+        for kind, gene in (("snv", "TP53"), ("indel", "APC")):
+            text = vcf(["NORMAL", "TUMOR"], [missense(gene, "0/0", "0/1")])
+            path = save(text, f"calls/{tumour}{ending.format(kind)}")
+    found = calls(reader.mutations(path.parent))
+    assert found == [(gene, tumour, 1) for gene in ("APC", "TP53") for tumour in ("P1", "P2")]
