@@ -37,7 +37,7 @@ SAMPLE = _keys(
 )
 PATIENT = _keys(
     "patient patient_id patient_barcode patient_identifier bcr_patient_barcode icgc_donor_id "
-    "donor_id case_submitter_id submitter_id case_id"
+    "donor_id case_submitter_id cases.submitter_id submitter_id case_id"
 )
 TUMOUR = SAMPLE + PATIENT
 SAMPLE_NUMBER = _keys("id_sample cosmic_sample_id")
@@ -52,7 +52,7 @@ EFFECT = (
     + ANNOVAR_EXONIC
     + _keys("VariantInfo mutation_description")
 )
-CHROMOSOME = _keys("chromosome chr chrom seqnames")
+CHROMOSOME = _keys("chromosome chr chrom seqnames contig")
 POSITION = _keys("Start_Position start chromosome_start position pos genome_start")
 LOCATION = _keys("location mutation_genome_position genome_change HGVSg")
 """Chromosome and position in one cell."""

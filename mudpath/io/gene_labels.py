@@ -69,6 +69,8 @@ _JOINED_ID = re.compile(r"(X\.|[A-Za-z][\w.-]*)[._:](\d+)")
 _R_NUMBER = re.compile(r"X(\d+)")
 _READING_FRAME = re.compile(r"(?:(?<=\bC[\dXY])|(?<=\bC\d\d))ORF(?=\d)")
 _MOUSE_LIKE = re.compile(r"[A-Z]\d*[a-z](?!rf\d)[a-z\d.-]*(\||$)|.*ENS(MUS|RNO)G")
+_ONLY_IN_MICE = ("TRP53", "TRP53BP1", "H2-K1", "H2-D1", "H2-AB1", "LYZ2", "LY6A", "CYP2B10")
+"""These show mouse symbols that were put in upper case, to pass for human."""
 
 
 class Label(NamedTuple):
@@ -122,7 +124,7 @@ def restored_ids(labels: Collection[str]) -> dict[str, str]:
 
 def are_mouse_like(labels: Collection[str]) -> bool:
     """Mouse and rat symbols are capitalised, as in Trp53, where human ones are upper case."""
-    if "TRP53" in labels and "TP53" not in labels:  # Put in upper case, to pass for human.
+    if "TP53" not in labels and any(gene in labels for gene in _ONLY_IN_MICE):
         return True
     sample = list(filter(None, list(labels)[:: max(1, len(labels) // 200)]))
     return 2 * sum(map(bool, map(_MOUSE_LIKE.match, sample))) > len(sample)

@@ -23,6 +23,7 @@ from mudpath.io.vcf import is_vcf, read_vcf
 _SUFFIXES = (".tsv", ".txt", ".csv", ".xlsx", ".parquet")
 _OWN_SUFFIXES = (".maf", ".vcf", ".bcf")
 _NOT_MUTATIONS = re.compile(r"manifest|^(annotations\.|readme|license|meta_|cases_)|_uncalled")
+_NO_ROWS = re.compile(rb"\s*(#version [\d.]+\s*)?")
 
 
 @dataclass
@@ -56,7 +57,7 @@ class MutationFiles:
         for file in self._files(source):
             if f"{PurePath(file.stem).name}.txt" == SEQUENCED:
                 self.listed += read_samples(list_table(file)).names
-            elif not file.start().strip():
+            elif _NO_ROWS.fullmatch(file.start()):
                 blank.append(file.name)
             else:
                 files.append(file)

@@ -80,3 +80,10 @@ def test_a_table_of_patients_reaches_their_samples(save, reader):
 def test_a_table_of_other_tumours_is_refused(save, reader):
     with pytest.raises(MudpathError, match=r"No tumours in common.*clinical\.tumour=NAME"):
         reader.clinical(save([["sample", "age"], ["Q1", 3]]), TUMOURS)
+
+
+def test_the_gdcs_table_with_dotted_names(save, reader):
+    header = ["project.project_id", "cases.case_id", "cases.submitter_id", "demographic.gender"]
+    path = save([header, ["X", "u1", "a", "male"], ["X", "u2", "b", "female"]])
+    found = reader.clinical(path, pd.Index(["a", "b"]))
+    assert found["demographic.gender"].tolist() == ["male", "female"]

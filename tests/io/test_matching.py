@@ -189,3 +189,8 @@ def test_decorated_tumours_meet_an_earlier_files(name, tumour):
     matcher = TumourMatcher(InputLog())
     matcher.match(["007", "S-1", "T2", "a-b", "a b"], "first")
     assert matcher.match([name], "second").get(name) == tumour
+
+
+def test_upper_case_symbols_of_mice_take_no_human_alias(hgnc):
+    values = pd.DataFrame({"a": [1, 2], "b": [2, 5]}, ["H2-K1", "LFS1"])
+    assert list(hgnc.expression(values).index) == ["H2-K1", "LFS1"]

@@ -286,3 +286,11 @@ def test_calls_keep_their_site_and_consequence(change, codon, reader, save):
     wanted = ["consequence", "chromosome", "position", "reference", "allele", "codon"]
     assert found.calls[wanted].to_numpy().tolist() == [["nonsense", "X", 100000, "C", "-", codon]]
     assert found.noncoding.to_dict() == {"TP53": 1}
+
+
+def test_a_maf_with_only_its_version_is_a_tumour_without_mutations(save, reader):
+    save([HEADER, ["TP53", "T1", "Silent"]], "mafs/T1.maf")
+    assert list(reader.mutations(save("#version 2.4\n", "mafs/T2.maf").parent).tumours) == [
+        "T1",
+        "T2",
+    ]

@@ -76,3 +76,10 @@ def test_faults_name_their_cause(save, reader):
     unnamed = [["who", *HEADER[1:]], *([name, 1, 1, 500, 9, n] for n, name in enumerate("abc"))]
     with pytest.raises(MudpathError, match=r"overlapping segments.*cnv\.tumour=NAME"):
         reader.copy_number(save(unnamed))
+
+
+def test_gatks_called_segments(save, reader):
+    header = ["CONTIG", "START", "END", "NUM_POINTS_COPY_RATIO", "MEAN_LOG2_COPY_RATIO", "CALL"]
+    rows = [["@HD", "VN:1.6"], ["@SQ", "SN:chr1", "LN:9000"], header, ["chr1", 1, 900, 9, 0.7, "+"]]
+    found = reader.copy_number(save(rows, "a.seg"), save(POSITIONS, "positions"))
+    assert found.to_dict() == {"a": {"A": 0.7}}
