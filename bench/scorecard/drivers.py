@@ -4,6 +4,7 @@ The lists of known genes and pairs here only judge. Only MUDPAC's permutations a
 figure depends on them.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ import pandas as pd
 
 import mudpath
 from bench.verification.exomes import CLASS, GENE, MISSENSE, NONSENSE, TUMOUR
-from mudpath.collaboration.results import Collaboration
+from mudpath.collaboration.results import Collaboration, Enrichment
 from mudpath.data import SILENT, oncogenic
 from mudpath.data.kinds import AMPLIFICATION, DELETION
 from mudpath.io.reader import Reader
@@ -67,7 +68,7 @@ def _result(data: Path, cohort: str, with_lengths: bool = False) -> Collaboratio
     return mudpath.collaborate(**_inputs(data, cohort), lengths=lengths, **_QUICK)
 
 
-def _called(result: Collaboration) -> set[str]:
+def _called(result: Enrichment) -> set[str]:
     current = {old: new for new, old in oncogenic.former_symbols().items()}
     return {current.get(gene, gene) for gene in result.genes.query("driver")["gene"]}
 
@@ -250,10 +251,12 @@ def shuffled(data: Path) -> Iterator[Row]:
         counts = [
             _shuffled_counts(calls, generator(n, "scorecard", cohort)) for n in range(_SHUFFLES)
         ]
+        called = Counter(gene for one in counts for gene in one.pop("genes"))
         total = pd.DataFrame(counts).sum()
         yield {
             "Cohort": cohort,
-            "Driver genes": int(total["genes"]),
+            "Driver genes": ", ".join(f"{gene} ({n})" for gene, n in sorted(called.items()))
+            or "none",
             "Leading pathways of 300": int(total["leading"]),
             "p_beyond_drivers <= 0.05": f"{total['tail'] / _SHUFFLES:.1%}",
             "Pairs": f"{total['pairs']:.0f} of {total['tests']:,.0f} tests",
@@ -261,7 +264,7 @@ def shuffled(data: Path) -> Iterator[Row]:
         }
 
 
-def _shuffled_counts(calls: pd.DataFrame, random: np.random.Generator) -> dict[str, float]:
+def _shuffled_counts(calls: pd.DataFrame, random: np.random.Generator) -> dict[str, Any]:
     genes = calls["gene"].unique().tolist()
     sets = {str(n): random.choice(genes, random.integers(10, 200)) for n in range(300)}
     # Silent changes are neutral, yet have real rates, hotspots and artefacts. Each gets a class.
@@ -285,7 +288,7 @@ def _shuffled_counts(calls: pd.DataFrame, random: np.random.Generator) -> dict[s
         _maf(calls.assign(tumour=tumours[tumour]), kinds), permutations=200, top=1
     )
     return {
-        "genes": neutral.genes["driver"].sum(),
+        "genes": _called(neutral),
         "leading": neutral.selection["leading"].sum(),
         "tail": (neutral.selection["p_beyond_drivers"].dropna() <= 0.05).mean(),
         "pairs": len(moved.interactions_of("all").pairs),

@@ -31,11 +31,12 @@ _ARTEFACT_DECAY, _PRIOR_ARTEFACTS, _THRICE_PER_TWICE = 0.3, 5, 0.03
 
 def gene_selection(
     alterations: Alterations, burden: Burden, lengths: pd.Series | None
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, int]:
     """For each gene of the mutations: `expected` and `counted` mutations, the share that is
     `truncating`, SIGNALS, `p`, `q`, and the `p_in_sets` that may be summed over a pathway.
 
-    All are NaN in a cohort that is too small.
+    All are NaN in a cohort that is too small. With them comes the number of genes tested, mutated
+    or not.
     """
     mutations = alterations.mutations
     assert mutations is not None
@@ -43,7 +44,7 @@ def gene_selection(
     evidence = Evidence.of(alterations, burden)
     hits = evidence.hits
     if len(mutations.tumours) < FEWEST_TUMOURS or not len(hits.gene):
-        return pd.DataFrame(np.nan, genes, list(_COLUMNS))
+        return pd.DataFrame(np.nan, genes, list(_COLUMNS)), len(genes)
     counts = np.bincount(hits.gene, minlength=len(genes))
     stated = mutations.coding_lengths if lengths is None else lengths
     bases = np.full(len(genes), np.nan) if stated is None else stated.reindex(genes).to_numpy(float)
@@ -74,7 +75,7 @@ def gene_selection(
         q,
         p if has_length[counts > 0].mean() > 0.5 else without_excess,
     )
-    return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), genes)
+    return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), genes), tests
 
 
 def _is_glaring(counts: np.ndarray, evidence: Evidence) -> np.ndarray:

@@ -10,7 +10,6 @@ import pandas as pd
 from mudpath.data import COPY_NUMBER, Alterations
 from mudpath.data.kinds import FUSION
 from mudpath.data.oncogenic import ONCOGENE, SUPPRESSOR
-from mudpath.selection.background import GENOME
 from mudpath.selection.copy_number import Thresholds
 from mudpath.selection.genes import targeted_genes
 
@@ -18,9 +17,12 @@ _FEWEST_CARRIERS = 3
 
 
 def recurrence_p(
-    alterations: Alterations, role: pd.Series, thresholds: Thresholds | None
+    alterations: Alterations, role: pd.Series, thresholds: Thresholds | None, sequenced: int
 ) -> dict[str, pd.Series]:
-    """By kind, a p-value for each gene that has a role to fit it."""
+    """By kind, a p-value for each gene that has a role to fit it.
+
+    A list of fusions does not say how many genes could have had one. Those `sequenced` stand in.
+    """
     oncogenes, suppressors = role.index[role == ONCOGENE], role.index[role == SUPPRESSOR]
     found = {}
     if thresholds is not None:
@@ -33,7 +35,7 @@ def recurrence_p(
         found[COPY_NUMBER] = pd.concat([amplified.reindex(oncogenes), deleted.reindex(suppressors)])
     if FUSION in alterations.kinds:
         carriers = alterations.matrices[FUSION].sum(axis=1)
-        genes = len(targeted_genes(alterations, FUSION) or ()) or GENOME
+        genes = len(targeted_genes(alterations, FUSION) or ()) or sequenced
         found[FUSION] = _rank_p(carriers, 1, genes).reindex(oncogenes, fill_value=1)
     return {kind: p.dropna() for kind, p in found.items()}
 
