@@ -9,7 +9,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from mudpath.selection.alterations import COPIES_CHANGED, DriverAlterations
+from mudpath.data.kinds import AMPLIFICATION, DELETION
+from mudpath.selection.alterations import BIT, COPIES_CHANGED, DriverAlterations
 from mudpath.selection.gene_sets import GeneSets
 from mudpath.stats.overlap import Overlaps
 from mudpath.stats.significance import benjamini_hochberg
@@ -24,7 +25,8 @@ _ATTAINABLE_P, _MOST = 0.01, 0.75
 def neighbours(altered: DriverAlterations) -> np.ndarray:
     """(genes, genes) the tumours in which two genes were gained or lost in one segment; 0 unless
     that is a fair part of their overlap."""
-    copies = (altered.changes & COPIES_CHANGED > 0).astype(np.float32)
+    gained, lost = (altered.changes & BIT[kind] > 0 for kind in (AMPLIFICATION, DELETION))
+    copies = np.hstack([gained, lost]).astype(np.float32)
     any_change = altered.altered.astype(np.float32)
     shared, overlap = copies @ copies.T, any_change @ any_change.T
     chromosome, events = altered.about["chromosome"].to_numpy(str), copies.sum(axis=1)
@@ -127,16 +129,26 @@ def _pathway_pairs(
     known: np.ndarray,
     stratum: np.ndarray,
 ) -> pd.DataFrame:
-    """Two pathways are compared on the genes that they neither share nor have in one segment."""
+    """Two pathways are compared without the genes that they share. Of two neighbours, one in each,
+    the less often gained or lost counts by its mutations and fusions alone."""
     members = leading.over(altered.genes).toarray() > 0
-    reach = members | (members @ is_linked)
     a, b = np.triu_indices(len(members), 1)
+    copies, others = (altered.changes & bits > 0 for bits in (COPIES_CHANGED, ~COPIES_CHANGED))
+    standing = np.argsort(np.argsort(copies.sum(axis=1), kind="stable"))
+    outranks, shared = is_linked & (standing[:, None] > standing), members[a] & members[b]
+    own, riding = [], np.zeros_like(shared)
+    for one, other in ((a, b), (b, a)):
+        genes = members[one] & ~shared
+        rides = genes & (members[other] @ outranks | shared @ is_linked)
+        own.append(np.hstack([genes & ~rides, rides]).astype(np.float32))
+        riding |= rides
+    # From here a gene has two rows: all its changes, and all but those in copies.
+    known = np.vstack([known, known])
+    carries = (np.vstack([copies | others, others]) & known).astype(np.float32)
     tumours = len(stratum)
     by_stratum = csr_array((np.ones(tumours, np.float32), (stratum, np.arange(tumours))))
-    carries = (altered.altered & known).astype(np.float32)
     # A gene that no tumour of a stratum was assayed for is left out of the pathway there.
     gaps = (~known & (by_stratum @ known.T > 0).T[:, stratum]).astype(np.float32)
-    own = [(members[one] & ~reach[other]).astype(np.float32) for one, other in ((a, b), (b, a))]
     seen = (own[0] + own[1]) @ gaps == 0
     for genes in own:
         weights = genes * carries.sum(axis=1)
@@ -145,7 +157,12 @@ def _pathway_pairs(
     counts = np.array([(by_stratum @ m.T).T for m in (seen, first, second, first & second)], int)
     assayed, *carriers = counts[:3].sum(axis=2)
     kept = is_frequent(np.minimum(*carriers), assayed)
-    return _tested(leading.ids[a[kept]], leading.ids[b[kept]], Overlaps(*counts[:, kept]))
+    table = _tested(leading.ids[a[kept]], leading.ids[b[kept]], Overlaps(*counts[:, kept]))
+    for column, left_out in (("shared", shared), ("neighbours", riding)):
+        table[column] = pd.Series(
+            [",".join(altered.genes[g]) or None for g in left_out[kept]], dtype=object
+        )
+    return table
 
 
 def _tested(a: pd.Index | np.ndarray, b: pd.Index | np.ndarray, overlaps: Overlaps) -> pd.DataFrame:

@@ -116,7 +116,11 @@ def pathway_selection(
         }
     )
     order = np.lexsort((np.diff(sets.membership.indptr), -tumours, table["p"]))
-    return table.iloc[order].assign(rank=np.arange(1, len(order) + 1))
+    table = table.iloc[order].assign(rank=np.arange(1, len(order) + 1))
+    if tested["p"].isna().all():  # Its driver genes are unknown, not absent.
+        unknown = pd.array([None] * len(table), "Int64")
+        return table.assign(rank=unknown, tumours=unknown, altered=np.nan)
+    return table
 
 
 def _strong_evidence(p: np.ndarray) -> np.ndarray:

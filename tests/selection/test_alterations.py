@@ -27,6 +27,11 @@ COPIES = pd.DataFrame(
 )
 
 
+def altered_and_assayed(found):
+    members = found.sets.over(found.alterations.genes)
+    return np.ravel(found.alterations.pathway_counts(members)).tolist()
+
+
 def test_an_event_counts_if_it_fits_the_genes_role(drivers_of):
     matrices = {COPY_NUMBER: COPIES, FUSION: pd.DataFrame(np.eye(2, 6), ["ALK", "RB1"], TUMOURS)}
     listed = pd.Series({"MINE": "suppressor"})
@@ -36,14 +41,14 @@ def test_an_event_counts_if_it_fits_the_genes_role(drivers_of):
     mine = found.alterations.table().set_index("gene").loc["MINE"]
     assert mine[["inframe", "deletion", "amplification"]].tolist() == [1, 1, 0]
     # F has no copy number. Counting it because it is mutated would inflate the rate.
-    assert found.selection.iloc[0][["tumours", "assayed", "altered"]].tolist() == [3, 5, 0.6]
+    assert altered_and_assayed(found) == [3, 5]
     np.testing.assert_equal(found.pathway_status(found.sets).to_numpy(), [[1, 0, 1, 1, 0, np.nan]])
 
 
 def test_a_gene_off_the_panel_is_not_unaltered(drivers_of):
     panels = Panels({"small": pd.Index(["MINE"])}, pd.Series("small", ["C", "D", "E"]))
-    row = drivers_of(MAF, {"S": ["RB1"]}, TUMOURS, panels={MUTATION: panels}).selection.iloc[0]
-    assert row[["tumours", "assayed"]].tolist() == [2, 3]
+    found = drivers_of(MAF, {"S": ["RB1"]}, TUMOURS, panels={MUTATION: panels})
+    assert altered_and_assayed(found) == [2, 3]
 
 
 @pytest.mark.parametrize("scale", ["copies", "ratio", "log ratio"])

@@ -78,7 +78,9 @@ def test_a_small_cohort_is_not_tested(drivers_of):
     exomes = Exomes(5, tumours=6)
     exomes.plant(9, np.arange(6), suppressor=False)
     found = drivers_of(exomes.maf, exomes.gene_sets)
-    assert found.genes["p"].isna().all() and found.selection["p"].isna().all()
+    assert found.genes["p"].isna().all() and found.selection[["p", "altered", "rank"]].isna().all(
+        axis=None
+    )
     assert not called(found) and found.interactions().empty
 
 

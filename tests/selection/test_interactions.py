@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from bench.verification.exomes import GENE, TUMOUR, Exomes
+from bench.verification.exomes import CLASS, GENE, TUMOUR, Exomes
 from mudpath.data import COPY_NUMBER, MUTATION, Panels
 
 
@@ -74,4 +74,21 @@ def test_neighbours_and_shared_genes_make_no_pair(drivers_of):
     assert table.loc["CDK4 CDKN2A", "q_exclusive"] < 1e-6
     assert "CDK4 MDM2" not in table.index and not table.index.str.contains("CDKN2B").any()
     between = pairs(found, "pathway").loc["cycle p53"]
-    assert between["observed"] == ((copies.loc["RB1"] < 0) & (copies.loc["TP53"] < 0)).sum()
+    assert between[["shared", "neighbours"]].tolist() == ["CDKN2A", "CDKN2B,CDK4"]
+    cycle, p53 = copies.loc["RB1"] != 0, (copies.loc[["TP53", "MDM2"]] != 0).any()
+    assert between["observed"] == (cycle & p53).sum()
+
+
+def test_a_neighbour_keeps_its_mutations_in_a_pair_of_pathways(drivers_of):
+    exomes = Exomes(5, tumours=200)
+    mutated = exomes.plant(10, np.arange(100, 180), suppressor=False)
+    copies = pd.DataFrame(0.0, ["KRAS", "CDK4", *exomes.gene_names], exomes.tumour_names)
+    copies.iloc[0, :10] = copies.iloc[1, :40] = 2
+    maf, sets = exomes.maf.replace({GENE: {mutated: "KRAS"}}), {"ras": ["KRAS"], "cycle": ["CDK4"]}
+    found = drivers_of(maf, sets, exomes.tumour_names, {COPY_NUMBER: copies})
+    between = pairs(found, "pathway").loc["cycle ras"]
+    assert between["neighbours"] == "KRAS"
+    assert (
+        between["tumours_a"]
+        == maf.query(f"{GENE} == 'KRAS' and {CLASS} != 'Silent'")[TUMOUR].nunique()
+    )

@@ -35,6 +35,8 @@ MEANINGS = {
     "explained_by": "The leading pathway whose genes account for this one's p",
     "follows": "A neighbour on one segment, without which the gene is seldom altered",
     "leading": "Under selection, and not through the genes of a better pathway",
+    "neighbours": "Genes whose copy number is left out, as they share segments with the other side",
+    "shared": "Altered genes of both pathways, which are left out",
     "odds_ratio": "Over 1 for co-occurrence and under 1 for exclusivity, within strata",
     "other_genes": "Its genes that are no drivers, but have p <= 0.01",
     "p_beyond_drivers": "Whether the pathway's other genes are under selection too",

@@ -25,6 +25,7 @@ Items = list[str | Line | Listing]
 
 _ROWS, _ROWS_IF_MANY, _MANY_SUBTYPES, _MOST_NAMED = 10, 5, 6, 40
 _GENES_IN_PATHWAY, _IN_HEADLINE = 5, 3
+_GENES_LEFT_OUT = 2
 _SMALL_COHORT, _CLUSTERED_P = 40, 0.001
 _TELLING_SHARE, _HOTSPOT_SHARE, _LEAST_SHARE, _MOSTLY, _NEARLY_ALL = 0.3, 0.2, 0.02, 0.5, 0.9
 
@@ -218,7 +219,13 @@ def _interactions(found: InteractionFindings, result: Enrichment, rows: int) -> 
     if len(found.group) > 1:
         last = found.group.iloc[-1]
         names = [Link("pathway", *one) for one in found.group[["pathway", "name"]].to_numpy()]
-        reach = f", in {last['tumours']:,} of {counted(last['assayed'], 'tumour')}."
+        genes = result.altered[last["subtype"]].genes
+        homes = sum(genes.isin(result.pathways[p].genes) for p in found.group["pathway"])
+        shared = genes[homes > 1].tolist()
+        reach = f", in {last['tumours']:,} of {counted(last['assayed'], 'tumour')}"
+        reach += (
+            f". That count includes {_few(shared, 'genes')}, which they share." if shared else "."
+        )
         items.append(
             Line(["Pathways altered together beyond chance: ", *joined(names, "; "), reach])
         )
@@ -229,13 +236,16 @@ def _pair(row: Mapping[Any, Any], result: Enrichment) -> Text:
     if row["level"] == "gene":
         return joined([Link("gene", row[side]) for side in "ab"], " and ")
     first, second = (result.pathways[row[side]] for side in "ab")
-    genes = result.altered[row["subtype"]].genes
-    shared = genes[genes.isin({*first.genes} & {*second.genes})]
-    without = (
-        f", without {shared[0] if len(shared) == 1 else 'shared genes'}" if len(shared) else ""
-    )
+    shared, neighbours = _listed(row["shared"]), _listed(row["neighbours"])
+    parts = [_few(shared, "shared genes")] * bool(shared)
+    parts += [f"the copy number of {_few(neighbours, 'neighbours')}"] * bool(neighbours)
+    without = f", without {' and '.join(parts)}" * bool(parts)
     links = [Link("pathway", pathway.id, pathway.name) for pathway in (first, second)]
     return [*joined(links, " and "), f" (pathways{without})"]
+
+
+def _few(genes: list[str], several: str) -> str:
+    return "/".join(genes) if len(genes) <= _GENES_LEFT_OUT else f"{len(genes)} {several}"
 
 
 def _rate(share: float, assayed: int) -> str:
