@@ -50,3 +50,14 @@ def test_mutations_alone_make_a_study_on_the_built_in_pathways(tmp_path):
     assert altered.loc["rtk-ras", "B"] > 0.2 and altered.loc["rtk-ras", "A"] == 0
     assert {"TP53", "KRAS"} <= set(pd.read_csv(tmp_path / "out/recurrence.tsv", sep="\t")["gene"])
     assert list(result.figures)[:2] == ["pathway map oncogenic", "gene map"]
+
+
+def test_a_cohort_too_small_to_test_is_not_said_to_lack_drivers(tmp_path):
+    cohort = mudpath.simulate(tumours=6, genes=300, pathways=10)
+    cohort.save(tmp_path)
+    (tmp_path / "study.toml").write_text(
+        "[collections]\nsets = 'pathways.gmt'\n[collaborate]\npermutations = 20\n"
+        "[cohorts]\nA.mutations = 'mutations.maf'\n"
+    )
+    result = mudpath.run_study(tmp_path / "study.toml", tmp_path / "out", report=False)
+    assert "too few" in result._page().headline and "too few to test" in result.summary()

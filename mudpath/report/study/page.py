@@ -61,17 +61,17 @@ def study_page(result: PanCancer) -> Page:
 def _driver_headline(result: PanCancer) -> str:
     if result.selection.empty:
         return ""
-    genes, cohorts = result.recurrence, result.selection["cohort"].nunique()
+    genes, cohorts = result.recurrence, result.selection.dropna(subset="p")["cohort"].nunique()
+    if not cohorts:
+        return "There are too few tumours to test for drivers."
     if genes.empty:
-        return f"No gene is mutated more than chance explains in the {counted(cohorts, 'cohort')}."
+        return f"No gene is mutated more than chance explains in {counted(cohorts, 'cohort')}."
     found = f"{counted(len(genes), 'gene')} {'is' if len(genes) == 1 else 'are'} under selection"
     if cohorts == 1:
         return f"{found}: {examples(genes['gene'], 3)}."
     shared = genes[genes["n_cohorts"] > 1].head(3)
     widest = [f"{gene} in {n}" for gene, n in shared[["gene", "n_cohorts"]].values]
-    return (
-        f"{found} in one or more of the {cohorts} cohorts{': ' * bool(widest)}{in_words(widest)}."
-    )
+    return f"{found} in one or more of {cohorts} tested cohorts{': ' * bool(widest)}{in_words(widest)}."
 
 
 def _fit_headline(result: PanCancer) -> str:
