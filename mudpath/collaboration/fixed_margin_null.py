@@ -19,7 +19,7 @@ _SWAPS_PER_ROUND = 64
 # gene then keeps its count in each block, which costs a test one part in _BLOCK of its information.
 _LARGEST_WHOLE, _BLOCK = 1024, 128
 _MOST_AT_ONCE = 16384
-_OUTSIDE_PER_INSIDE, _OUTSIDE_PER_TUMOUR = 4, 20
+_OUTSIDE_PER_INSIDE, _OUTSIDE_PER_TUMOUR = 2, 20
 
 
 def mutation_matrix(mutated: csr_array, sets: csr_array) -> MutationMatrix:

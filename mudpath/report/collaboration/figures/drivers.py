@@ -86,7 +86,7 @@ def driver_oncoplot(
 
 
 def _blocks(result: Enrichment, subtype: str, pathways: Sequence[str] | None) -> list[_Block]:
-    """A gene is listed under the two smallest of the pathways that have it."""
+    """A gene is listed under the first two pathways that have it."""
     altered, table = result.altered[subtype], rows_of(result.alterations, subtype)
     is_driver = altered.about["is_driver"].to_numpy()
     is_worth_a_row = is_driver | (table["altered"] >= _LEAST_SHARE).to_numpy()
@@ -97,20 +97,19 @@ def _blocks(result: Enrichment, subtype: str, pathways: Sequence[str] | None) ->
     else:
         require_known(wanted := list(pathways), result.pathways, "pathway")
         is_worth_a_row = np.ones(len(table), bool)
-    blocks, listings = {}, np.zeros(len(table), int)
-    for pathway in sorted(map(result.pathways.__getitem__, wanted), key=lambda p: len(p.genes)):
+    blocks, listings = [], np.zeros(len(table), int)
+    for pathway in map(result.pathways.__getitem__, wanted):
         is_member = altered.genes.isin(pathway.genes)
         shown = np.flatnonzero(is_member & is_worth_a_row & (listings < 2))[:_GENES_PER_PATHWAY]
         if len(shown):
             listings[shown] += 1
-            blocks[pathway.id] = _Block(pathway.name, np.flatnonzero(is_member), shown.tolist())
-    ordered = [blocks[pathway] for pathway in wanted if pathway in blocks]
+            blocks.append(_Block(pathway.name, np.flatnonzero(is_member), shown.tolist()))
     if pathways is None and len(others := np.flatnonzero(is_driver & (listings == 0))):
-        title = "Other driver genes" if ordered else "Driver genes"
+        title = "Other driver genes" if blocks else "Driver genes"
         p = rows_of(result.genes, subtype).set_index("gene")["p"].reindex(altered.genes[others])
         surest = others[np.argsort(p.to_numpy(), kind="stable")[:_OTHER_GENES]]
-        ordered.append(_Block(title, others[:0], sorted(surest)))
-    return ordered
+        blocks.append(_Block(title, others[:0], sorted(surest)))
+    return blocks
 
 
 def _waterfall(altered: DriverAlterations, genes: list[int]) -> np.ndarray:
