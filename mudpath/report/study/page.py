@@ -71,7 +71,8 @@ def _driver_headline(result: PanCancer) -> str:
         return f"{found}: {examples(genes['gene'], 3)}."
     shared = genes[genes["n_cohorts"] > 1].head(3)
     widest = [f"{gene} in {n}" for gene, n in shared[["gene", "n_cohorts"]].values]
-    return f"{found} in one or more of {cohorts} tested cohorts{': ' * bool(widest)}{in_words(widest)}."
+    found += f" in one or more of {cohorts} tested cohorts"
+    return f"{found}: {in_words(widest)}." if widest else f"{found}."
 
 
 def _fit_headline(result: PanCancer) -> str:
