@@ -152,7 +152,7 @@ __device__ inline bool has_drifted(const Design& design, const Path& path, const
 
 // `estimates` is (blocks, slots). Each block needs `work_size` doubles of `work`, 3 capacity +
 // buckets, and `width` of `vectors`.
-extern "C" __global__ void __launch_bounds__(128, 4)
+extern "C" __global__ void __launch_bounds__(256, 2)
     refine(const int* __restrict__ pending, const double* __restrict__ dense,
            const int* __restrict__ dense_index, const int64_t* __restrict__ starts,
            const int* __restrict__ rows, const double* __restrict__ values,

@@ -20,6 +20,8 @@ from mudpath.lasso.least_squares import LeastSquares
 GRID_SIZE = 100
 FIRST_CAPACITY = 256
 """Room for active predictors. Its memory goes with the square, and few paths need more."""
+_PLENTY_OF_PATHS = 8192
+"""Paths start with more room if a batch still holds this many, as on a large GPU."""
 
 Stops = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """How many lambdas some responses need, given their indices and `BatchedPaths.squares` so far."""
@@ -41,6 +43,8 @@ class BatchedSolver:
         response whose active set outgrows its room starts again later, with twice as much.
         """
         waiting, room = np.arange(len(responses)), FIRST_CAPACITY
+        while room < self._most and self._paths_at_once(2 * room) >= _PLENTY_OF_PATHS:
+            room *= 2
         while len(waiting):
             capacity = min(padded(self._covariates.width + room), self._most)
             size = self._batch_size(capacity, len(sets), len(waiting))
@@ -111,11 +115,14 @@ class BatchedSolver:
 
     def _batch_size(self, capacity: int, sets: int, responses: int) -> int:
         """The responses in each of as few equal batches as fit."""
+        most = max(1, self._paths_at_once(capacity) // sets)
+        return math.ceil(responses / math.ceil(responses / most))
+
+    def _paths_at_once(self, capacity: int) -> int:
         design = self._design
         numbers = factor_size(capacity) + 3 * capacity + design.numbers_per_path
         numbers += GRID_SIZE * (design.held_rows.shape[1] + 2)
-        most = max(1, self._backend.paths_at_once(8 * numbers) // sets)
-        return math.ceil(responses / math.ceil(responses / most))
+        return self._backend.paths_at_once(8 * numbers)
 
     def _reserve(self, paths: int, capacity: int) -> tuple[Any, Any]:
         """The memory for factors and for held-out residuals, which batches take over in turn."""

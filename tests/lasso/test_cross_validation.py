@@ -89,6 +89,7 @@ def test_paths_that_outgrow_their_room_start_again(backend, either_design, monke
     responses[:, 0], responses[:, 1] = predictors[:, 5:30].sum(axis=1), predictors[:, 2]
     expected = CrossValidatedLasso(predictors, folds, CPU).fit(responses)
     monkeypatch.setattr(batched, "FIRST_CAPACITY", 16)
+    monkeypatch.setattr(backend, "paths_at_once", lambda bytes_each: 100)
     found = CrossValidatedLasso(predictors, folds, backend).fit(responses)
     assert min(counts := np.diff(found.coefficients.indptr)) < 16 < max(counts)
     for name in ("errors", "held_out", "intercepts"):

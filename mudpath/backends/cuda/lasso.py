@@ -95,6 +95,8 @@ class CudaLasso(Device):
         def refine(start: int, stop: int) -> None:
             some = self.to_device(pending[start:stop], np.int32)
             rough = (residuals[some] * _RESIDUAL_GAIN).astype(np.float16)
+            # Zeros, or compute-sanitizer takes what cuBLAS's bulk copies write for unwritten.
+            estimates = self.xp.zeros((len(some), slots), np.float16)
             self._launch_paths(
                 kernel,
                 paths,
@@ -104,7 +106,7 @@ class CudaLasso(Device):
                 vectors=None if shared_vector else self.xp.empty((len(some), width)),
                 work_size=work_size,
                 **design._asdict(),
-                estimates=self.to_device(rough @ screen.columns.T).view(np.uint16),
+                estimates=self.xp.matmul(rough, screen.columns.T, out=estimates).view(np.uint16),
                 gains=screen.gains,
                 column_at=screen.column_at,
                 slot_of=screen.slot_of,
