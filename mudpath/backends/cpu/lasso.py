@@ -15,8 +15,8 @@ from mudpath.backends.interface.lasso import BUCKETS, ColumnDesign, GramDesign, 
 _CACHE_LINE = 64
 _MOST_MEMORY = 1 << 30
 _MOST_PATHS = 2560
-_SHARES_PER_THREAD = 4
-"""Paths differ in cost, so each thread takes its work in several parts."""
+_FEWEST_SHARES = 8
+"""Several shares even out a thread's work, but each is set up under the GIL, so few are made."""
 
 
 class NumpyLasso(Host):
@@ -80,4 +80,5 @@ class NumpyLasso(Host):
         return Work(*self.aligned_zeros((3, paths.columns.shape[1])))
 
     def _shares(self, items: np.ndarray) -> list[np.ndarray]:
-        return np.array_split(items, min(len(items), _SHARES_PER_THREAD * self.threads))
+        shares = self.threads * math.ceil(_FEWEST_SHARES / self.threads)
+        return np.array_split(items, min(len(items), shares))
