@@ -40,6 +40,12 @@ def run(setting: Setting) -> Iterator[Row]:
         yield Row(f"WKS null: {suffix}", "GSEApy", peer, 1, note=note)
     for name, nulls in _nulls(analysis).items():
         yield from _time_null(setting, f"{name}: {suffix}", nulls, peer if "WKS" in name else None)
+    if setting.data and setting.size == "paper":
+        files = cohort.only("pathways", "lengths", "gene_table")
+        options = EnrichOptions(mutations=setting.data / "tcga/LUAD/mutations.maf.gz", **files)
+        luad = prepare(read_inputs(options, Machine(options)), options, Machine(options))
+        job = f"WKS null: LUAD, 533 tumours, {PAPER_PERMUTATIONS:,} permutations"
+        yield from _time_null(setting, job, _nulls(luad)["WKS null"], None)
     for backend in setting.backends():
         runs = {suffix: {}}
         if setting.size == "paper":

@@ -44,23 +44,23 @@ struct Neighbours {
   }
 };
 
-// How many of another gene's tumours, from `start` to `end`, are among `own` in this lane. The
-// warp looks 32 of them up at once, and few are shared in any lane.
-__device__ inline int shared_tumours(const uint32_t* own, const uint32_t* harmed, const int* tumour,
-                                     int start, int end) {
-  int both = 0;
-  for (int first = start; first < end; first += WARP) {
-    const int index = first + lane_index();
-    const uint32_t lanes = index < end ? harmed[index] & own[tumour[index]] : 0;
-    for (uint32_t left = __ballot_sync(ALL_LANES, lanes != 0); left; left &= left - 1) {
-      both += __shfl_sync(ALL_LANES, lanes, __ffs(left) - 1) >> lane_index() & 1;
-    }
+// Another node of the graph, with 32 of its mutations, a lane each.
+struct Other {
+  int steps, hits, start, end, tumour;
+  uint32_t harmed;
+};
+
+// In how many of the warp's 32 tumours this lane's bit is set. Few have any set.
+__device__ inline int count_lane(uint32_t lanes) {
+  int count = 0;
+  for (uint32_t left = __ballot_sync(ALL_LANES, lanes != 0); left; left &= left - 1) {
+    count += __shfl_sync(ALL_LANES, lanes, __ffs(left) - 1) >> lane_index() & 1;
   }
-  return both;
+  return count;
 }
 
 // A block for each node and group, whose warps share out the graph's other nodes.
-extern "C" __global__ void __launch_bounds__(256, 4)
+extern "C" __global__ void __launch_bounds__(256, 3)
     interaction_factors(const int* __restrict__ hit, const uint32_t* __restrict__ harmed,
                         const int* __restrict__ gene_start, const int* __restrict__ tumour,
                         const int* __restrict__ node_gene, const int* __restrict__ node_pathway,
@@ -94,13 +94,26 @@ extern "C" __global__ void __launch_bounds__(256, 4)
     const int its_start = gene_start[its_gene], its_end = gene_start[its_gene + 1];
     const double reach = limit * (double(tumours) + end - start + its_end - its_start);
     const bool near = steps && double(steps) * tumours <= reach;
-    for (uint32_t left = __ballot_sync(ALL_LANES, near); left; left &= left - 1) {
+    const auto load = [&](uint32_t left) {
       const auto theirs = [&](int value) { return __shfl_sync(ALL_LANES, value, __ffs(left) - 1); };
-      const int their_hits = tumours_hit[theirs(its_gene)];
-      const int both =
-          shared_tumours(own_lanes, harmed, tumour, theirs(its_start), theirs(its_end));
-      const double either = own + their_hits - both, one = own + their_hits - 2 * both;
-      const double scale = double(theirs(steps)) * tumours;
+      Other next = {theirs(steps), tumours_hit[theirs(its_gene)], theirs(its_start),
+                    theirs(its_end)};
+      const int index = next.start + lane_index();
+      if (index < next.end) next.tumour = tumour[index], next.harmed = harmed[index];
+      return next;
+    };
+    uint32_t left = __ballot_sync(ALL_LANES, near);
+    if (!left) continue;
+    for (Other next = load(left); left;) {
+      const Other now = next;
+      if (left &= left - 1) next = load(left);  // On its way while this one is worked on.
+      int both = count_lane(now.harmed & own_lanes[now.tumour]);
+      for (int from = now.start + WARP; from < now.end; from += WARP) {
+        const int index = from + lane_index();
+        both += count_lane(index < now.end ? harmed[index] & own_lanes[tumour[index]] : 0);
+      }
+      const double either = own + now.hits - both, one = own + now.hits - 2 * both;
+      const double scale = double(now.steps) * tumours;
       if (one > 0) neighbours.add(scale * either / (one * (either + tumours)), 1);
     }
   }
@@ -111,8 +124,10 @@ extern "C" __global__ void __launch_bounds__(256, 4)
     neighbours.total += of_warp[0][thread], neighbours.count += of_warp[1][thread];
   }
   const double one_step = tumours / double(own + tumours);
-  for (int index = 0; own && index < distances; ++index) {
-    neighbours.add((index + 1) * one_step, unlisted_at[int64_t(node) * distances + index]);
+  unlisted_at += int64_t(node) * distances;
+#pragma unroll 5
+  for (int index = 0; index < distances; ++index) {
+    neighbours.add((index + 1) * one_step, own ? unlisted_at[index] : 0);
   }
   Column<double>(interaction, nodes, group, lane_index())[node] =
       neighbours.count ? exp(-neighbours.total / neighbours.count) : 0;

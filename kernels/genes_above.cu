@@ -17,6 +17,37 @@ extern "C" __global__ void __launch_bounds__(256)
   Column<double>(weight, levels)[level] = tabulated_weight(value);
 }
 
+// From (groups, items, WARP) to (groups, WARP, items), or back, through a tile for each block. A
+// block of `count` reads one permutation, and would waste most of every row that it touched.
+template <typename T>
+__device__ inline void turn(const T* source, int items, bool to_rows, T* target) {
+  __shared__ T tile[WARP][WARP + 1];
+  const int first = blockIdx.x * WARP, lane = lane_index();
+  const int64_t group = int64_t(blockIdx.y) * items * WARP;
+  const auto cell = [&](bool in_rows, int line) -> int64_t {
+    const int item = first + (in_rows ? line : lane);
+    if (item >= items) return -1;
+    return group + (in_rows ? int64_t(item) * WARP + lane : int64_t(line) * items + item);
+  };
+  for (int line = warp_index(); line < WARP; line += warp_count()) {
+    if (cell(!to_rows, line) >= 0) tile[line][lane] = source[cell(!to_rows, line)];
+  }
+  __syncthreads();
+  for (int line = warp_index(); line < WARP; line += warp_count()) {
+    if (cell(to_rows, line) >= 0) target[cell(to_rows, line)] = tile[lane][line];
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(256)
+    from_rows(const double* __restrict__ rows, int items, double* __restrict__ by_permutation) {
+  turn(rows, items, false, by_permutation);
+}
+
+extern "C" __global__ void __launch_bounds__(256)
+    to_rows(const int* __restrict__ by_permutation, int items, int* __restrict__ rows) {
+  turn(by_permutation, items, true, rows);
+}
+
 struct Buckets {
   int64_t top;
   int shift, count;
@@ -51,17 +82,17 @@ struct Buckets {
 };
 
 // A block for each permutation and list: the genes with no interaction factor, and then with their
-// imputed ones. `above` is (groups, lists * levels, WARP). If `rank` is given, it gets each gene's
+// imputed ones. `above` is (permutations, lists * levels). If `rank` is given, it gets each gene's
 // place, or -1 for a score of 0, and `ranked` (permutations, genes, 3) each place's score, weight
 // and genes at or above.
-extern "C" __global__ void __launch_bounds__(1024)
+extern "C" __global__ void __launch_bounds__(1024, 1)
     count(const double* __restrict__ factor, const double* __restrict__ draw,
           const double* __restrict__ score, int genes, int nodes, int levels, int lists, double tie,
           int64_t top, int shift, int bucket_count, int* start_scratch, uint32_t* mixed_scratch,
           double* dealt_scratch, int* __restrict__ above, int* rank, double* __restrict__ ranked) {
   DYNAMIC_SHARED(uint8_t, shared);
   const int permutation = blockIdx.x / lists, list = blockIdx.x % lists;
-  const int group = permutation / WARP, lane = permutation % WARP, step = blockDim.x;
+  const int step = blockDim.x;
   Scratch scratch(shared);
   const Buckets buckets = {top,
                            shift,
@@ -69,7 +100,7 @@ extern "C" __global__ void __launch_bounds__(1024)
                            scratch.take(start_scratch, bucket_count + 1),
                            scratch.take(mixed_scratch, bucket_count / 32 + 1),
                            scratch.take(dealt_scratch, genes)};
-  const Column<const double> factors(factor, genes, group, lane);
+  const double* factors = factor + int64_t(permutation) * genes;
   const auto value_of = [&](int gene) { return factors[gene] * (list ? 1 + draw[gene] : 1); };
   rank = rank && !list ? rank + int64_t(permutation) * genes : nullptr;
 
@@ -108,10 +139,10 @@ extern "C" __global__ void __launch_bounds__(1024)
   }
   __syncthreads();
 
-  const Column<const double> scores(score, levels, group, lane);
-  const Column<int> counts(above, lists * levels, group, lane);
-  for (int level = threadIdx.x; level < (list ? nodes : levels); level += step) {
-    const double value = scores[level];
+  const double* scores = score + int64_t(permutation) * levels;
+  int* counts = above + int64_t(permutation) * lists * levels;
+  for (int level = threadIdx.x; level < levels; level += step) {
+    const double value = level < nodes || !list ? scores[level] : 0;
     counts[list * levels + level] = value > 0 ? buckets.at_least(value * (1 - tie)) : 0;
   }
   for (int gene = threadIdx.x; rank && gene < genes; gene += step) {

@@ -6,13 +6,15 @@
 // A shuffle is a chain of dependent accesses. All warps draw its random places and write its
 // result, so that the one warp which follows the chain has nothing else to wait for.
 // `listed` are tumours with at most `most` mutations; `impact` is (groups, mutations, WARP).
-extern "C" __global__ void __launch_bounds__(256)
-    shuffle(const int* __restrict__ listed, int count, int most,
-            const int* __restrict__ tumour_start, const double* __restrict__ label, int mutations,
-            uint64_t key, uint64_t first, int* source_scratch, double* __restrict__ impact) {
+template <typename Place>
+__device__ inline void shuffle_with(const int* __restrict__ listed, int count, int most,
+                                    const int* __restrict__ tumour_start,
+                                    const double* __restrict__ label, int mutations, uint64_t key,
+                                    uint64_t first, Place* source_scratch,
+                                    double* __restrict__ impact) {
   DYNAMIC_SHARED(uint8_t, shared);
   const int tumour = listed[blockIdx.x % count], group = blockIdx.x / count, lane = lane_index();
-  const Column<int> source(Scratch(shared).take(source_scratch, most * WARP), 0, 0, lane);
+  const Column<Place> source(Scratch(shared).take(source_scratch, most * WARP), 0, 0, lane);
   const uint64_t permutation = first + group * WARP + lane;
   const int start = tumour_start[tumour], burden = tumour_start[tumour + 1] - start;
 
@@ -40,4 +42,22 @@ extern "C" __global__ void __launch_bounds__(256)
   for (int place = warp_index(); place < burden; place += warp_count()) {
     shuffled[start + place] = label[start + source[place]];
   }
+}
+
+// Shared memory limits the chains in flight, so places are as narrow as the burden allows.
+extern "C" __global__ void __launch_bounds__(256)
+    shuffle(const int* __restrict__ listed, int count, int most,
+            const int* __restrict__ tumour_start, const double* __restrict__ label, int mutations,
+            uint64_t key, uint64_t first, uint16_t* source_scratch, double* __restrict__ impact) {
+  shuffle_with(listed, count, most, tumour_start, label, mutations, key, first, source_scratch,
+               impact);
+}
+
+extern "C" __global__ void __launch_bounds__(256)
+    shuffle_wide(const int* __restrict__ listed, int count, int most,
+                 const int* __restrict__ tumour_start, const double* __restrict__ label,
+                 int mutations, uint64_t key, uint64_t first, int* source_scratch,
+                 double* __restrict__ impact) {
+  shuffle_with(listed, count, most, tumour_start, label, mutations, key, first, source_scratch,
+               impact);
 }

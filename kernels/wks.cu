@@ -6,9 +6,13 @@
 
 constexpr int AT_ONCE = 4;
 
+struct Member {
+  double score, tabulated, factor, draw;
+};
+
 // For graphs and small sets: each member is compared with all the others, AT_ONCE at a time. A
 // block takes a pathway in one group, and its warps share out the members.
-extern "C" __global__ void __launch_bounds__(256)
+extern "C" __global__ void __launch_bounds__(256, 2)
     compare_members(const int* __restrict__ listed, int groups, const double* __restrict__ factor,
                     const double* __restrict__ score, const double* __restrict__ weight,
                     const int* __restrict__ above, const double* __restrict__ draw,
@@ -30,44 +34,60 @@ extern "C" __global__ void __launch_bounds__(256)
   const Column<const double> tabulated(weight, levels, group, lane);
   const Column<const int> counts(above, nodes ? 2 * levels : levels, group, lane);
 
+  // The kernel waits on memory, so the rows of several members are asked for before any is used.
+  const auto for_each_member = [&](bool as_outside, auto visit) {
+    for (int first = 0; first < count; first += AT_ONCE) {
+      Member loaded[AT_ONCE];
+#pragma unroll
+      for (int one = 0; one < AT_ONCE; ++one) {
+        const int member = min(first + one, count - 1), level = member_level[member];
+        loaded[one] = {scores[level], tabulated[level], 0, 0};
+        if (as_outside) {
+          loaded[one].factor = factors[member_gene[member]];
+          loaded[one].draw = draw[member_gene[member]];
+        }
+      }
+#pragma unroll
+      for (int one = 0; one < AT_ONCE; ++one) {
+        if (first + one < count) visit(first + one, loaded[one]);
+      }
+    }
+  };
+
   double highest = 0, second = 0;
   int top = -1;
-  for (int member = 0; member < count; ++member) {
-    const double own = scores[member_level[member]];
-    second = max(second, min(highest, own));
-    if (own > highest) highest = own, top = member;
-  }
+  for_each_member(false, [&](int member, const Member& own) {
+    second = max(second, min(highest, own.score));
+    if (own.score > highest) highest = own.score, top = member;
+  });
   const Weights weights(second);
-  const double unlisted = (size[pathway] - count) * exp(-second);
+  const double unlisted = (size[pathway] - count) * exp(-second), untied = 1 / (1 - tie);
   double rest = unlisted;
-  for (int member = 0; member < count; ++member) {
-    const int level = member_level[member];
-    if (member != top) rest += weights.of(scores[level], tabulated[level]);
-  }
+  for_each_member(false, [&](int member, const Member& own) {
+    if (member != top) rest += weights.of(own.score, own.tabulated);
+  });
 
   Tests tests(highest, second, rest, universe - size[pathway], anchor + 2 * pathway, tie);
   for (int first = AT_ONCE * warp_index(); first < count; first += AT_ONCE * warp_count()) {
-    double own[AT_ONCE], floor[AT_ONCE], lower[AT_ONCE];
+    double own[AT_ONCE], lower[AT_ONCE];
     int plain[AT_ONCE], imputed[AT_ONCE];
 #pragma unroll
     for (int one = 0; one < AT_ONCE; ++one) {
       const int level = member_level[min(first + one, count - 1)];
-      own[one] = scores[level], floor[one] = own[one] * (1 - tie), lower[one] = unlisted;
+      own[one] = scores[level], lower[one] = unlisted;
       plain[one] = counts[level], imputed[one] = has_graph ? counts[levels + level] : 0;
     }
-#pragma unroll 2
-    for (int other = 0; other < count; ++other) {
-      const int level = member_level[other], gene = member_gene[other];
-      const double theirs = scores[level], added = weights.of(theirs, tabulated[level]);
-      const double as_plain = has_graph ? factors[gene] : theirs;
-      const double as_imputed = has_graph ? as_plain * (1 + draw[gene]) : 0;
+    for_each_member(has_graph, [&](int, const Member& other) {
+      const double added = weights.of(other.score, other.tabulated);
+      const double as_plain = (has_graph ? other.factor : other.score) * untied;
+      const double as_imputed = other.factor * (1 + other.draw) * untied;
 #pragma unroll
       for (int one = 0; one < AT_ONCE; ++one) {
-        if (theirs < own[one]) lower[one] += added;
-        plain[one] -= as_plain >= floor[one];
-        imputed[one] -= as_imputed >= floor[one];
+        if (other.score < own[one]) lower[one] += added;
+        plain[one] -= as_plain >= own[one];
+        imputed[one] -= as_imputed >= own[one];
       }
-    }
+    });
 #pragma unroll
     for (int one = 0; one < AT_ONCE; ++one) {
       const double outside = (1 - share[pathway]) * plain[one] + share[pathway] * imputed[one];

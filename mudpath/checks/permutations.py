@@ -41,7 +41,7 @@ def results(backend: Backend) -> dict[str, Any]:
 
 
 def _problem(random: np.random.Generator, genes: int) -> WksProblem:
-    burden = np.append([2_000, 1_500], random.integers(60, size=_TUMOURS - 2))
+    burden = np.append([3_700, 2_000], random.integers(60, size=_TUMOURS - 2))
     tumour = np.repeat(np.arange(_TUMOURS, dtype=np.int32), burden)
     gene = random.integers(2_000, size=len(tumour), dtype=np.int32)
     members = [random.choice(2_000, count, replace=False) for count in _MEMBERS]

@@ -129,6 +129,11 @@ def test_past_the_shared_memory_limit(device, shared_limit):
     check_against_reference(device, CASES["65 tumours"], range(3))
 
 
+def test_places_too_many_for_16_bits(device, monkeypatch):
+    monkeypatch.setattr("mudpath.backends.cuda.wks._NARROW", 0)
+    check_against_reference(device, CASES["plain"], range(3))
+
+
 @pytest.mark.parametrize("seed", range(10, 30))
 def test_random_cohorts(seed):
     random = np.random.default_rng(seed)

@@ -16,6 +16,7 @@ from mudpath.backends.interface.permutations import (
 
 _SHUFFLE, _INTERACTIONS = "status_shuffle.shuffle", "gene_scores.interaction_factors"
 _COUNT, _COMPARE, _WALK = "genes_above.count", "wks.compare_members", "wks.walk_ranks"
+_WIDE_SHUFFLE, _NARROW = "status_shuffle.shuffle_wide", 2**16
 # Up to this many members, comparing all with all takes less than sorting them.
 SMALL_SET = 64
 _SETS_A_WARP = 16
@@ -48,9 +49,10 @@ class DeviceGeneScores:
         for size in np.unique(doublings[burden > 0])[::-1]:
             listed = np.flatnonzero((doublings == size) & (burden > 0))
             most = int(burden[listed].max())
-            scratch = Scratch(device, _SHUFFLE, source_scratch=(most * WARP, np.int32))
-            self._by_burden.append((device.to_device(listed, np.int32), most, scratch))
-        spilled = sum(len(listed) * scratch.global_bytes for listed, _, scratch in self._by_burden)
+            kernel, kind = (_SHUFFLE, np.uint16) if most <= _NARROW else (_WIDE_SHUFFLE, np.int32)
+            scratch = Scratch(device, kernel, source_scratch=(most * WARP, kind))
+            self._by_burden.append((kernel, device.to_device(listed, np.int32), most, scratch))
+        spilled = sum(len(each) * scratch.global_bytes for _, each, _, scratch in self._by_burden)
         spilled += self.nodes * self._own_scratch.global_bytes
         self.bytes_each = 9 * self._mutations + 12 * self.genes + 8 * self.nodes + spilled // WARP
 
@@ -59,11 +61,11 @@ class DeviceGeneScores:
         device, xp, problem = self._device, self._device.xp, self.problem
         groups = -(-len(permutations) // WARP)
         impact = xp.empty((groups, self._mutations, WARP))
-        for listed, most, scratch in self._by_burden:
+        for kernel, listed, most, scratch in self._by_burden:
             device.launch(
-                _SHUFFLE,
+                kernel,
                 groups * len(listed),
-                device.block_size(_SHUFFLE, most // 2),
+                device.block_size(kernel, most // 2),
                 *(listed, len(listed), most, problem.tumour_start, problem.label),
                 *(self._mutations, key, permutations.start),
                 impact=impact,
@@ -127,7 +129,8 @@ class DeviceWks:
         self._slices = -(-len(self._large_sets) * WARP // (_SETS_A_WARP * device.block_size(_WALK)))
         self.bytes_each = (
             self._scores.bytes_each
-            + 24 * len(self._level_gene)
+            + 40 * len(self._level_gene)
+            + 8 * genes
             + 28 * genes * bool(self._slices)
             + 128 * len(members)  # The tails, and what the caller makes of them.
             + self._lists * self._count_scratch.global_bytes
@@ -151,14 +154,14 @@ class DeviceWks:
             weight=weight,
             rows=groups,
         )
-        above = xp.empty((groups, self._lists * levels, WARP), np.int32)
+        above = xp.empty((groups, WARP, self._lists * levels), np.int32)
         rank = xp.empty((count, genes), np.int32) if self._slices else None
         ranked = xp.empty((count, genes, 3)) if self._slices else None
         device.launch(
             _COUNT,
             count * self._lists,
             device.block_size(_COUNT, genes // 8),
-            *(factor, self._draw, score),
+            *(self._turned("from_rows", factor), self._draw, self._turned("from_rows", score)),
             **sizes,
             lists=self._lists,
             tie=TIE,
@@ -170,6 +173,7 @@ class DeviceWks:
             ranked=ranked,
             **self._count_scratch.arguments(count * self._lists),
         )
+        above = self._turned("to_rows", above)
         tails = xp.empty((count, 3, pathways, 2))
         common = {"pathways": pathways, "tie": TIE, "tails": tails} | {
             name: getattr(problem, name)
@@ -201,3 +205,14 @@ class DeviceWks:
             **self._walk_scratch.arguments(count * self._slices),
         )
         return tails[: len(permutations)]
+
+    def _turned(self, function: str, source: Any) -> Any:
+        """With the last two axes swapped."""
+        device, kernel = self._device, f"genes_above.{function}"
+        groups, lines, columns = source.shape
+        items = lines * columns // WARP
+        target = device.xp.empty((groups, columns, lines), source.dtype)
+        device.launch(
+            kernel, (-(-items // WARP), groups), device.block_size(kernel), source, items, target
+        )
+        return target
