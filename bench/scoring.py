@@ -38,6 +38,10 @@ def run(setting: Setting) -> Iterator[Row]:
     many_sets = _many_sets(setting, expression.index)
     job = f"GSVA: {cohort.label}, {len(many_sets):,} sets"
     yield from _compare(setting, job, "GSVA", expression, many_sets, peers=False)
+    if setting.data and setting.size == "paper" and (setting.data / "tcga/LUSC").exists():
+        lusc = reader.expression(setting.data / "tcga/LUSC/expression.tsv.gz")
+        job = f"GSVA: LUSC, {lusc.shape[1]} tumours, {len(many_sets):,} sets"
+        yield from _compare(setting, job, "GSVA", lusc, many_sets, setting.peers)
     for backend in setting.backends():
         contender = f"mudpath {backend.name}"
         for operation, seconds in _operations(setting, backend, _varying(expression), sets):
