@@ -17,6 +17,7 @@ from mudpath.collaboration.results import Collaboration, Decided, Enrichment
 from mudpath.collaboration.scores import GeneScores
 from mudpath.collaboration.weights import covered_bases, impact_labels
 from mudpath.data import MUTATION, SILENT, Cohort, Pathway
+from mudpath.data.pathways import members_of
 from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.collaboration import CollaborateOptions, EnrichOptions
@@ -71,7 +72,7 @@ def prepare(inputs: Inputs, options: EnrichOptions, machine: Machine) -> Prepare
     mutations = inputs.cohort.mutations
     with machine.timed("prepare"):
         labels = _analysed(inputs.cohort)
-        genes = {gene for pathway in inputs.pathways for gene in pathway.genes}.union(
+        genes = set(members_of(inputs.pathways)[0]).union(
             mutations.genes.tolist(),
             *(t.index.tolist() for t in (inputs.guides.lengths, inputs.coverage) if t is not None),
         )

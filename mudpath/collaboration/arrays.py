@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from mudpath.backends.interface.permutations import SILENT_LABEL, TIE, WksProblem, offsets
-from mudpath.data import Pathway
+from mudpath.data.pathways import Pathway, members_of
 from mudpath.selection.alterations import share
 
 
@@ -29,9 +29,8 @@ class Collection:
         self.names = np.array([pathway.name for pathway in pathways], dtype=object)
         self.size = np.array([len(pathway.genes) for pathway in pathways], np.int32)
         self.start = offsets(self.size)
-        self.member_gene = genes.get_indexer(
-            pd.Index([gene for pathway in pathways for gene in pathway.genes])
-        )
+        names, places = members_of(pathways)
+        self.member_gene = genes.get_indexer(pd.Index(names))[places]
         self.member_pathway = np.repeat(np.arange(len(pathways)), self.size)
         self.membership = csr_array(
             (np.ones(len(self.member_gene), np.int32), self.member_gene, self.start),

@@ -1,13 +1,12 @@
 """A pathway as its file has it, before its genes are matched."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
-from mudpath.data import Pathway
+from mudpath.data.pathways import NumberedGenes, Pathway, numbered
 
 
 @dataclass
@@ -72,10 +71,7 @@ class Members:
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
         self._drafts, self._sizes = drafts, [len(draft.labels) for draft in drafts]
-        code_of: dict[str, int] = defaultdict(count().__next__)
-        every = chain.from_iterable(draft.labels for draft in drafts)
-        self._codes = np.fromiter(map(code_of.__getitem__, every), np.intp, sum(self._sizes))
-        self.labels = list(code_of)
+        self.labels, self._codes = numbered([draft.labels for draft in drafts])
 
     def pathways(self, gene_of: Mapping[str, str]) -> list[Pathway]:
         """Each draft with its labels' genes, sorted and distinct."""
@@ -86,9 +82,11 @@ class Members:
         starts = np.arange(len(self._drafts) + 1) << 32
         pairs = np.sort((np.repeat(starts[:-1], self._sizes) | ranks)[ranks > 0])
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        names = np.array(genes, dtype=object)[pairs & 0xFFFFFFFF].tolist()
+        places = pairs & 0xFFFFFFFF
+        names, pathways = np.array(genes, dtype=object)[places].tolist(), []
         bounds = pairwise(np.searchsorted(pairs, starts).tolist())
-        return [
-            draft.with_genes(tuple(names[start:end]), gene_of)
-            for draft, (start, end) in zip(self._drafts, bounds, strict=True)
-        ]
+        for draft, (start, end) in zip(self._drafts, bounds, strict=True):
+            own = NumberedGenes(names[start:end])
+            own.among, own.places = genes, places[start:end]
+            pathways.append(draft.with_genes(own, gene_of))
+        return pathways

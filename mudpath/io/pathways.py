@@ -117,7 +117,9 @@ def _drafts(source: Any, choices: Choices, log: InputLog) -> Iterator[Draft]:
             if isinstance(members, str) or not isinstance(members, Iterable):
                 raise MudpathError(f"Pathway {name!r} must be a list of genes, not {members!r}.")
             labels = list(members)
-            if not {str}.issuperset(map(type, labels)):
+            try:
+                "".join(labels)  # The quickest check that all are text.
+            except TypeError:
                 labels = [str(g) for g in labels if isinstance(g, str) or not pd.isna(g)]
             yield Draft(str(name), str(name), "a mapping", labels)
     elif isinstance(source, str | os.PathLike):

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 
-from mudpath.data import Pathway
+from mudpath.data.pathways import Pathway, members_of
 from mudpath.errors import MudpathError
 from mudpath.io.genes import GeneMatcher
 from mudpath.wording import examples
@@ -42,7 +41,7 @@ def require_shared_genes(
     Without a gene table, IDs may have met only some of their symbols. That is refused too when it
     may have cost many genes, or one of the `vital` ones.
     """
-    members = set(chain.from_iterable(pathway.genes for pathway in pathways))
+    members = set(members_of(pathways)[0])
     others = set(present)
     shared = len(members & others)
     smaller, larger = sorted([len(members), len(others)])

@@ -304,6 +304,8 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
 def _text_column(column: pd.Series) -> pa.ChunkedArray:
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iu":
         return pa.table({"text": column})["text"].cast(pa.string()).fill_null("")
+    if column.dtype == object and pd.api.types.infer_dtype(column, skipna=False) == "string":
+        return pa.chunked_array([pa.array(column.to_numpy(), pa.string())])
     try:
         codes, distinct = pd.factorize(column, use_na_sentinel=False)
     except TypeError:  # Cells that hold lists.

@@ -1,9 +1,8 @@
 """Pathway activity in each tumour, from expression."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain, compress, count, islice
+from itertools import compress, count, repeat
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,8 @@ import pandas as pd
 
 from mudpath.backends.interface import smoothing
 from mudpath.backends.interface.scoring import GeneSets
-from mudpath.data import Pathway
 from mudpath.data.log import InputLog
+from mudpath.data.pathways import Pathway, members_of
 from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.scoring import ScoringOptions
@@ -49,9 +48,10 @@ class Scorer:
             values /= divisor
         # With `freeze` the table is a copy, so that changing it changes no reference.
         scores = pd.DataFrame(values, pd.Index(ids, name="pathway"), self._tumours, copy=freeze)
+        scored = set(ids)
         return Scores(
             scores=scores,
-            pathways={pathway.id: pathway for pathway in pathways if pathway.id in scores.index},
+            pathways={pathway.id: pathway for pathway in pathways if pathway.id in scored},
             options=options,
             decided={
                 "method": self._method,
@@ -91,12 +91,11 @@ def _sets_of(
     pathways: Sequence[Pathway], genes: pd.Index, fewest: int, most: int, log: InputLog
 ) -> tuple[list[str], GeneSets]:
     """The ids of the pathways that have from `fewest` to `most` of `genes`, and their rows."""
-    # A gene that the matrix lacks gets a negative number of its own, as it is first met.
-    row_of = defaultdict(count(-1, -1).__next__, zip(genes.tolist(), count()))
-    listed = [len(pathway.genes) for pathway in pathways]
-    names = chain.from_iterable(pathway.genes for pathway in pathways)
-    rows = np.fromiter(map(row_of.__getitem__, names), np.int32, sum(listed))
-    owners = np.repeat(np.arange(len(pathways)), listed)
+    names, places = members_of(pathways)
+    row_of = dict(zip(genes.tolist(), count()))
+    row_of_name = np.fromiter(map(row_of.get, names, repeat(-1)), np.int32, len(names))
+    rows = row_of_name[places]
+    owners = np.repeat(np.arange(len(pathways)), [len(pathway.genes) for pathway in pathways])
     sizes = np.bincount(owners[rows >= 0], minlength=len(pathways))
     fits = (fewest <= sizes) & (sizes <= most)
     if not fits.any():
@@ -105,7 +104,7 @@ def _sets_of(
             f"they have from {sizes.min():,} to {sizes.max():,}. See --min-size and --max-size."
         )
     ids = [pathway.id for pathway in pathways]
-    absent = sorted(islice(row_of, len(genes), None))
+    absent = sorted(compress(names, (row_of_name < 0).tolist()))
     log.record("pathways", "gene", absent, "dropped", "absent from expression, or constant")
     for misfits, reason in (
         (sizes < fewest, f"fewer than {fewest:,} varying genes"),

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from mudpath.data import Pathway
+from mudpath.data.pathways import members_of
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,9 @@ class GeneSets:
 
     @classmethod
     def of(cls, pathways: Sequence[Pathway]) -> "GeneSets":
-        members = np.array([gene for pathway in pathways for gene in pathway.genes], object)
-        column, genes = pd.factorize(members, sort=True)
+        names, places = members_of(pathways)
+        order, genes = pd.factorize(np.array(names, object), sort=True)
+        column = order[places]
         start = np.cumsum([0, *(len(pathway.genes) for pathway in pathways)])
         return cls(
             np.array([pathway.id for pathway in pathways], object),

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from mudpath import MudpathError
+from mudpath.data.pathways import Pathway, members_of
 from mudpath.io.reader import Reader
 from tests.io.helpers import HEADER, edges, logged, summary, tarred, zipped
 
@@ -220,3 +221,13 @@ def test_a_gmt_without_descriptions_is_refused(save, hgnc):
         hgnc.pathways(save([["one", "TP53", "APC", "MYC"], ["two", "KRAS", "APC"]], "a.gmt"))
     named_for_genes = save([["TP53_TARGETS", "TP53", "APC", "MYC"]], "b.gmt")
     assert hgnc.pathways(named_for_genes)[0].genes == ("APC", "MYC")
+
+
+def test_members_are_numbered_alike_whether_or_not_they_were_read_together():
+    read = Reader().pathways({"a": ["TP53", "ATM"], "b": ["KRAS", "ATM"], "c": ["MYC"]})
+    other = Reader().pathways({"d": ["EGFR", "KRAS"]})
+    for pathways in (read, read[::-2], read[:1] + other, [Pathway("e", "e", ("RB1",)), *read], []):
+        names, places = members_of(pathways)
+        members = [gene for pathway in pathways for gene in pathway.genes]
+        assert [names[place] for place in places] == members
+        assert sorted(names) == sorted(set(members))
