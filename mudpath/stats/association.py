@@ -26,6 +26,7 @@ _RESCORED_BELOW = 0.85
 _CELLS_PER_BATCH = 2**22
 _NOTHING_LEFT = 1e-10
 _LEAST_P = 1e-300
+_ROUNDING = 1e-11
 
 
 @dataclass(frozen=True)
@@ -164,10 +165,15 @@ class Association:
 
 
 def normal_scores(rows: np.ndarray) -> np.ndarray:
-    """Each row's ranks as quantiles of the standard normal. Ties share their mean rank."""
+    """Each row's ranks as quantiles of the standard normal. Ties share their mean rank.
+
+    Values that differ by rounding alone are tied, or a backend's last digits would decide ranks.
+    """
     n = rows.shape[1]
     order = np.argsort(rows, axis=1)
-    ties = np.diff(np.take_along_axis(rows, order, axis=1), axis=1) == 0
+    ordered = np.take_along_axis(rows, order, axis=1)
+    size = np.abs(ordered[:, [n // 4, 3 * n // 4]]).max(axis=1, keepdims=True)
+    ties = np.diff(ordered, axis=1) <= _ROUNDING * size
     quantile_of_twice_rank = ndtri((np.arange(2 * n - 1) + 1) / (2 * n))
     scores = np.empty(rows.shape)
     np.put_along_axis(scores, order, quantile_of_twice_rank[::2], axis=1)

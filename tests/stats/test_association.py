@@ -114,3 +114,11 @@ def test_every_backend_batch_size_and_order_gives_one_answer(backend, monkeypatc
     np.testing.assert_allclose(test.log_p(variables[:, order], weights[order]), log_p, atol=1e-8)
     found = test.effects(variables[:, order], weights[order])
     np.testing.assert_allclose(np.array(found)[..., ::-1], effects, atol=1e-9)
+
+
+def test_the_last_digits_of_tied_scores_decide_no_rank():
+    random = np.random.default_rng(0)
+    scores = random.choice([-0.7, 0.0, 0.1, 0.1 + 1e-8, 0.9], (20, 60))
+    noisy = scores + 1e-15 * random.standard_normal(scores.shape)
+    np.testing.assert_array_equal(normal_scores(noisy), normal_scores(scores))
+    assert len(np.unique(normal_scores(noisy)[0])) == 5

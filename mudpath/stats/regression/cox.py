@@ -43,7 +43,7 @@ class Cox:
         )
 
     def __call__(self, models: np.ndarray, at: np.ndarray) -> Derivatives:
-        size = max(_FEWEST_AT_ONCE, self._backend.batch_bytes // (32 * len(self._basis)))
+        size = max(_FEWEST_AT_ONCE, self._backend.batch_bytes // (16 * len(self._basis)))
         parts = [(models[i : i + size], at[i : i + size]) for i in range(0, len(at), size)]
         found = self._backend.map(self._part, parts) if len(parts) > 1 else map(self._part, parts)
         height, expected, information = map(np.concatenate, zip(*found, strict=True))
