@@ -23,17 +23,15 @@ def fit_page(result: Fit) -> Page:
     models = result.models
     matrices = {"observed_activity": result.scores, "held_out_prediction": result.held_out}
     leading_first = dict.fromkeys([*result.findings.leading["pathway"], *models["pathway"]])
-    best = _model_plots(result)
     return Page(
         "Pathway activity models",
         f"{_drivers_headline(result)} {_models_headline(result)}",
         fit_summary(result),
-        [_drivers(result), _pathways(result), _details(result, best[:1]), _published(result)],
+        [_drivers(result), _pathways(result), _details(result), _published(result)],
         partial(fit_methods, result),
         FIT_MEANINGS,
         dict(zip(models["pathway"], models["name"], strict=True)),
         partial(activity_details, matrices, list(leading_first)),
-        more_plots=best[1:],
     )
 
 
@@ -109,19 +107,16 @@ def _pathways(result: Fit) -> Section:
     return Section("Pathways", "", plots, [Table("Models", models, "models.tsv")])
 
 
-def _model_plots(result: Fit) -> list[Plot]:
+def _details(result: Fit) -> Section:
     caption = (
         "Left, held-out error along the lasso's path, with the chosen penalty dashed. Middle, each "
         "tumour's held-out prediction against its score. Right, the drivers that move it."
     )
     best = result.findings.leading.head(_DETAILED)
-    return [
+    plots = [
         Plot(f"model {pathway}", partial(model_detail, result, pathway), caption, name)
         for pathway, name in zip(best["pathway"], best["name"], strict=True)
     ]
-
-
-def _details(result: Fit, plots: list[Plot]) -> Section:
     text = "A coefficient serves prediction. It is no evidence that its gene acts on the pathway."
     table = Table("Coefficients", result.coefficients, "coefficients.tsv", "lasso")
     return Section("Models in detail", text, plots, [table])
