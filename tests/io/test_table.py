@@ -9,6 +9,7 @@ import lzma
 import os
 import pickle
 import threading
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -53,6 +54,8 @@ KINDS = {
         ["KRAS", "SET", "TP53"],
     ),
 }
+# With the time in its header, a case would have another name in each of pytest's workers.
+gzipped = partial(gzip.compress, mtime=0)
 
 
 def text(rows, delimiter="\t", end="\n", quoting=csv.QUOTE_MINIMAL):
@@ -100,7 +103,7 @@ SAVED = {
     "header ends in a tab": lambda rows: text(rows[:1], end="\t\n") + text(rows[1:]),
     "write.csv": lambda rows: text(numbered(rows, [""]), ",", **R),
     "write.table": lambda rows: text(numbered(rows, []), " ", **R),
-    "gzip": lambda rows: gzip.compress(text(rows).encode()),
+    "gzip": lambda rows: gzipped(text(rows).encode()),
     "bzip2": lambda rows: bz2.compress(text(rows).encode()),
     "xz": lambda rows: lzma.compress(text(rows).encode()),
     "zip": lambda rows: zipped({"a/table.txt": text(rows), "__MACOSX/a/._table.txt": "x"}),
@@ -165,10 +168,10 @@ MAF = text([[*HEADER, "note"], ["TP53", "S1", "Silent", "x"]])
         ("", "is empty"),
         ("# nothing\n", "is empty apart from comments"),
         (MAF.encode("utf-16-le"), "UTF-16 without its byte-order mark"),
-        (gzip.compress(b"X\n\0\0\0\3"), "an R object"),
+        (gzipped(b"X\n\0\0\0\3"), "an R object"),
         (b"\x89HDF\r\n\x1a\n", "an HDF5 file"),
         ("version https://git-lfs.github.com/spec/v1\nsize 1\n", "git lfs pull"),
-        (gzip.compress(MAF.encode())[:-9], "damaged or cut short"),
+        (gzipped(MAF.encode())[:-9], "damaged or cut short"),
         (MAF + "KRAS\tS1\tMiss", "line 3 stops in the middle of a row"),
         (MAF + 'A\t"S1\tSilent\tx\nB\tS1\tSilent\tx\n', "line 3 opens a quotation mark"),
         (MAF.replace("\t", ",") + 'A,S1,Silent,"\nB,S1,Silent,"\n', "line 3 opens a quotation"),
@@ -219,7 +222,7 @@ def test_doubtful_numbers_are_refused(cells, message, save, reader):
 @pytest.mark.parametrize("at_once", [0, 2**24])
 def test_checksums_are_of_the_file_as_stored(at_once, save, reader, monkeypatch):
     monkeypatch.setattr(log, "_HASHED_AT_ONCE", at_once)
-    path = save(gzip.compress(MAF.encode()))
+    path = save(gzipped(MAF.encode()))
     reader.mutations(path)
     copy = pickle.loads(pickle.dumps(reader.log))
     assert copy.checksums == {str(path): hashlib.sha256(path.read_bytes()).hexdigest()}
