@@ -2,8 +2,9 @@
 #include "common.cuh"
 
 // Each column's position in its row's `order`.
-extern "C" __global__ void positions(const int64_t* __restrict__ order, int64_t cells, int width,
-                                     int32_t* __restrict__ position) {
+extern "C" __global__ void __launch_bounds__(256)
+    positions(const int64_t* __restrict__ order, int64_t cells, int width,
+              int32_t* __restrict__ position) {
   const int64_t cell = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (cell >= cells) return;
   const int place = cell % width;
@@ -26,10 +27,10 @@ __device__ int first_place(const double* row, const int64_t* order, int low, int
 }
 
 // For each value, how many in its row are no larger, and how many are smaller.
-extern "C" __global__ void count_lower(const double* __restrict__ values,
-                                       const int64_t* __restrict__ descending, int64_t cells,
-                                       int width, int32_t* __restrict__ at_or_below,
-                                       int32_t* __restrict__ below) {
+extern "C" __global__ void __launch_bounds__(256)
+    count_lower(const double* __restrict__ values, const int64_t* __restrict__ descending,
+                int64_t cells, int width, int32_t* __restrict__ at_or_below,
+                int32_t* __restrict__ below) {
   const int64_t cell = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (cell >= cells) return;
   const int place = cell % width;

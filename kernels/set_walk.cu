@@ -4,7 +4,7 @@
 // positions: (tumours, genes), from 0 at the top of the list; scores: (sets, tumours).
 #include "common.cuh"
 
-constexpr int WARPS = 8;
+constexpr int WARPS = 256 / WARP;
 constexpr int MOST_WORDS_A_LANE = 31;
 
 // Twice GSVA's weight, which is a whole number.
@@ -12,7 +12,7 @@ __device__ int weight_at(int position, int genes) { return abs(genes - 2 * posit
 
 // Marking a set's positions in a bitset sorts them. Each lane then walks its own stretch of the
 // bitset, from where the lanes before it end. A list longer than the bitset is walked in windows.
-extern "C" __global__ void __launch_bounds__(WARPS* WARP)
+extern "C" __global__ void __launch_bounds__(256)
     excursions(const int32_t* __restrict__ positions, int genes,
                const int32_t* __restrict__ members, const int64_t* __restrict__ offsets, int sets,
                double* __restrict__ scores) {
@@ -73,7 +73,7 @@ extern "C" __global__ void __launch_bounds__(WARPS* WARP)
 
 // A gene counts in every step from its own to the last, so the area needs no order.
 // weights: (tumours, genes).
-extern "C" __global__ void __launch_bounds__(WARPS* WARP)
+extern "C" __global__ void __launch_bounds__(256)
     area(const int32_t* __restrict__ positions, const double* __restrict__ weights, int genes,
          const int32_t* __restrict__ members, const int64_t* __restrict__ offsets, int sets,
          double* __restrict__ scores) {

@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mudpath.backends.cuda.device import Device
+from mudpath.backends.cuda.device import WARP, Device
 from mudpath.backends.interface.scoring import GeneSets, Report, ScoringOperations, level_scale
 from mudpath.backends.interface.smoothing import HORNER, Smoothing
 
-_THREADS = 256
-_SETS_A_BLOCK = 8
-_GENES_A_BLOCK = 4
 _MOST_GRID_ROWS = 65535
 _BYTES_A_CELL = 96  # A matrix, its order, and the copies that CuPy sorts them in.
 
@@ -41,10 +38,9 @@ class CudaScoring(Device):
                     counts = counts - self._count_lower(added, self.xp.argsort(-added))[0]
                 levels[start:stop] = counts
                 return stop
-            self.launch(
+            self.launch_over(
                 "kernel_cdf.smoothed_levels",
-                -(-len(values) // _GENES_A_BLOCK),
-                32 * _GENES_A_BLOCK,
+                len(values) * WARP,
                 smoothing.coordinates(values, tumours),
                 *values.shape,
                 tumours,
@@ -104,9 +100,8 @@ class CudaScoring(Device):
 
         def fill(start: int, stop: int) -> int:
             found = self.xp.empty((len(sets), stop - start))
-            blocks = (-(-len(sets) // _SETS_A_BLOCK), stop - start)
             arguments = (*ranked(start, stop), genes, members, offsets, len(sets), found)
-            self.launch(kernel, blocks, 32 * _SETS_A_BLOCK, *arguments)
+            self.launch_over(kernel, len(sets) * WARP, *arguments, rows=stop - start)
             scores[:, start:stop] = self.to_host(found)
             return stop
 
@@ -118,9 +113,8 @@ class CudaScoring(Device):
     def _positions(self, order: Any) -> Any:
         """CuPy's sort is stable, so of two tied genes the earlier row has the earlier position."""
         positions = self.xp.empty(order.shape, np.int32)
-        blocks = -(-order.size // _THREADS)
-        self.launch(
-            "ranks.positions", blocks, _THREADS, order, order.size, order.shape[1], positions
+        self.launch_over(
+            "ranks.positions", order.size, order, order.size, order.shape[1], positions
         )
         return positions
 
@@ -128,5 +122,5 @@ class CudaScoring(Device):
         """For each value, how many in its row are no larger, and how many are smaller."""
         at_or_below, below = self.xp.empty((2, *values.shape), np.int32)
         arguments = values, descending, values.size, values.shape[1], at_or_below, below
-        self.launch("ranks.count_lower", -(-values.size // _THREADS), _THREADS, *arguments)
+        self.launch_over("ranks.count_lower", values.size, *arguments)
         return at_or_below, below
