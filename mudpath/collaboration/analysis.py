@@ -146,7 +146,7 @@ def _analyse(
         if can_shuffle(subtype):
             permutations = prepared.decided["permutations"]
             tally = shuffle.tally(machine, permutations, sequential=not options.permutations)
-        tables["enrichment"] = enrichment_table(scores, shuffle.observed(machine.backend), tally)
+        tables["enrichment"] = enrichment_table(scores, shuffle.observed, tally)
     ranked, grouped = tables["enrichment"].index.to_numpy(), np.empty(0, int)
     if isinstance(options, CollaborateOptions):
         with machine.timed("groups"):

@@ -1,6 +1,6 @@
 """The weighted Kolmogorov-Smirnov test of every pathway."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -59,28 +59,28 @@ class StatusShuffle:
     problem: WksProblem
     imputation: Imputation
     key: int
+    observed: np.ndarray
+    """(3, pathways, 2), as one permutation of `wks_tails`."""
 
     @classmethod
     def of(cls, scores: GeneScores, seed: int, backend: Backend) -> "StatusShuffle":
         """Each test is anchored at the score where its observed statistic peaks."""
         cohort, imputation = scores.cohort, scores.imputation(seed)
         mutated = np.bincount(cohort.gene, minlength=cohort.universe) > 0
-        free = cls(
-            cohort.name,
-            cohort.problem(scores.collection, mutated),
-            imputation._replace(draw=imputation.draw[mutated]),
-            stream_key(seed, "status", cohort.name),
-        )
-        return replace(free, problem=free.problem._replace(anchor=free.observed(backend)[PEAK]))
+        problem = cohort.problem(scores.collection, mutated)
+        imputation = imputation._replace(draw=imputation.draw[mutated])
+        key = stream_key(seed, "status", cohort.name)
 
-    def observed(self, backend: Backend) -> np.ndarray:
-        """(3, pathways, 2), as one permutation of `wks_tails`."""
-        (batch,) = backend.wks_tails(self.problem, self.imputation, self.key, range(1))
-        return backend.to_host(batch)[0]
+        def observe(problem: WksProblem) -> np.ndarray:
+            (batch,) = backend.wks_tails(problem, imputation, key, range(1))
+            return backend.to_host(batch)[0]
+
+        anchored = problem._replace(anchor=observe(problem)[PEAK])
+        return cls(cohort.name, anchored, imputation, key, observe(anchored))
 
     def tally(self, machine: Machine, permutations: int, *, sequential: bool) -> Tally:
         """If `sequential`, each test stops at the first checkpoint where its p is settled."""
-        observed, task = self.observed(machine.backend), f"{self.name}: enrichment"
+        observed, task = self.observed, f"{self.name}: enrichment"
         sums = np.zeros((len(WksSums._fields), *observed.shape[1:]))
         tally = Tally(WksSums(*sums), *np.zeros((2, *sums.shape[1:]), int))
         done, going = 0, np.ones(sums.shape[1:], bool)

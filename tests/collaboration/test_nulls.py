@@ -29,7 +29,7 @@ def table_of(case, backend, permutations, sequential=False):
     scores = GeneScores.observe(case.cohort, case.collection, backend)
     shuffle = StatusShuffle.of(scores, 0, backend)
     tally = shuffle.tally(Machine(Options(backend=backend)), permutations, sequential=sequential)
-    return scores, shuffle, enrichment_table(scores, shuffle.observed(backend), tally)
+    return scores, shuffle, enrichment_table(scores, shuffle.observed, tally)
 
 
 def test_enrichment_table(backend):
