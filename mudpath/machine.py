@@ -49,13 +49,13 @@ class Machine:
 
     def backend_for(self, core_seconds: float) -> Backend:
         """For work that would take one CPU core about so long. No result depends on the choice."""
-        if self._is_auto and core_seconds / self.threads > _START:
-            self._is_auto = False
+        on_cpu = core_seconds / self.threads
+        if self._is_auto and on_cpu > _START:
             with suppress(GpuUnavailable):
-                if core_seconds / self.threads > _seconds_on_gpu(*find_gpu(), core_seconds):
-                    self._chosen = checked_gpu(self.threads)
-                else:
-                    self._is_auto = True
+                if on_cpu <= _seconds_on_gpu(*find_gpu(), core_seconds):
+                    return self.backend  # A later stage may still be worth it.
+                self._chosen = checked_gpu(self.threads)
+            self._is_auto = False
         return self.backend
 
     @contextmanager
