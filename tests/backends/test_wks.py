@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 from mudpath.backends import get_backend
 from mudpath.backends.cpu.bits import philox
 from mudpath.backends.cuda import CudaBackend
+from mudpath.backends.cuda.wks import SMALL_SET
 from mudpath.collaboration.enrichment import StatusShuffle
 from mudpath.collaboration.scores import GeneScores
 from tests.collaboration.cases import Case, random_case
@@ -46,6 +47,7 @@ CASES = {
     "large tied sets": random_case(
         9, universe=300, mutations=500, sizes=(150, 200), graphs=False, ties=True
     ),
+    "a large graph": random_case(9, universe=300, mutations=700, sizes=(5, 150)),
     "long paths": with_alpha(1e-6),
     "no path passes": with_alpha(0.9),
 }
@@ -119,14 +121,21 @@ def test_the_extreme_cases_are_extreme():
         assert sorted(reference.mutation_factors(CASES[name].mutations, 40).values())[-2] > least
 
 
+def test_the_large_cases_pass_the_size_of_a_small_set():
+    for name in ("large sets", "a large graph"):
+        problem = shuffle_of(CASES[name], get_backend("numpy")).problem
+        assert np.diff(problem.member_start).max() > SMALL_SET
+
+
 def test_permutations_beyond_32_bits(backend):
     check_against_reference(backend, CASES["plain"], range(2**32 - 1, 2**32 + 1))
 
 
 @pytest.mark.parametrize("shared_limit", [0, 600])
-def test_past_the_shared_memory_limit(device, shared_limit):
+@pytest.mark.parametrize("name", ["65 tumours", "large sets", "a large graph"])
+def test_past_the_shared_memory_limit(device, shared_limit, name):
     device.shared_limit = shared_limit
-    check_against_reference(device, CASES["65 tumours"], range(3))
+    check_against_reference(device, CASES[name], range(3))
 
 
 def test_places_too_many_for_16_bits(device, monkeypatch):
