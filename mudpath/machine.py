@@ -60,15 +60,19 @@ class Machine:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Add the time to `stage`, and meanwhile hold the libraries to the threads allowed."""
-        start, before = time.perf_counter(), pyarrow.cpu_count()
+        """Add the time to `stage`, less that of stages within it, and meanwhile hold the
+        libraries to the threads allowed."""
+        start, before = self._untimed(), pyarrow.cpu_count()
         pyarrow.set_cpu_count(self.threads)
         try:
             with blas_threads(self.threads):
                 yield
         finally:
             pyarrow.set_cpu_count(before)
-        self.timings[stage] += time.perf_counter() - start
+        self.timings[stage] += self._untimed() - start
+
+    def _untimed(self) -> float:
+        return time.perf_counter() - sum(self.timings.values())
 
 
 def checked_gpu(threads: int | None = None) -> Backend:

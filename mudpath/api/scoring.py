@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from mudpath.api.public import public
 from mudpath.api.result import Presented
+from mudpath.data import Pathways
 from mudpath.data.log import IN_MEMORY, InputLog
 from mudpath.errors import MudpathError
 from mudpath.io.cohort import read_cohort, reader_for
@@ -77,18 +78,26 @@ def score(options: ScoreOptions) -> ScoreResult:
         cohort = read_cohort(
             reader, options, expression=options.expression, independent=reference is None
         )
-        assert cohort.expression is not None
-        pathways = None
-        if options.pathways is not None:
-            pathways = reader.pathways(options.pathways, all_maps=options.all_maps)
+    expression = cohort.expression
+    assert expression is not None
+
+    @cache
+    def pathways() -> Pathways:
+        assert options.pathways is not None
+        with machine.timed("read"):
+            found = reader.pathways(options.pathways, all_maps=options.all_maps)
+            if reference is None:
+                reader.require_shared_genes(found, expression.index, "expression")
+        return found
+
     if reference is not None:
-        found = score_against(reference, cohort, pathways, options, machine)
+        wanted = None if options.pathways is None else pathways()
+        found = score_against(reference, cohort, wanted, options, machine)
         return ScoreResult.of(found, options, machine)
-    assert pathways is not None
     with machine.timed("read"):
-        scorer = Scorer(cohort.expression, options, cohort.log)
-        reader.require_shared_genes(pathways, cohort.expression.index, "expression")
-    found = scorer.score(pathways, machine, cohort.log, freeze=not options.no_reference)
+        scorer = Scorer(expression, options, cohort.log)
+    scorer.start(machine, meanwhile=pathways)
+    found = scorer.score(pathways(), machine, cohort.log, freeze=not options.no_reference)
     found.scored = found.scored and replace(found.scored, kept_rows=reader.genes.kept_rows)
     return ScoreResult.of(found, options, machine)
 

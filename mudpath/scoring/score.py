@@ -1,5 +1,6 @@
 """Pathway activity in each tumour, from expression."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,20 @@ class Scorer:
         self.listed = expression.index
         """The matrix's genes, constant ones included."""
         self._cdf: Any = None
+
+    def start(self, machine: Machine, meanwhile: Callable[[], object] = lambda: None) -> None:
+        """Do what needs no pathways, so that `meanwhile` can read them."""
+        if self._method != "gsva" or self._cdf is not None:
+            meanwhile()
+            return
+        values, kernel = self._expression.values, None
+        with machine.timed("score"):
+            if self._expression.preparation.kernel == "gaussian":
+                kernel = smoothing.gaussian()
+            elif self._expression.preparation.kernel == "poisson":
+                kernel = smoothing.poisson(values.max())
+            report = partial(machine.progress, "Comparing tumours")
+            self._cdf = machine.backend.kernel_cdf(values, kernel, report, meanwhile=meanwhile)
 
     def score(
         self, pathways: Pathways, machine: Machine, log: InputLog, freeze: bool = False
@@ -77,22 +92,12 @@ class Scorer:
         backend, values = machine.backend, self._expression.values
         report = partial(machine.progress, "Scoring pathways")
         if self._method == "gsva":
-            if self._cdf is None:
-                self._cdf = self._kernel_cdf(machine)
+            self.start(machine)
             return backend.set_walk(self._cdf, sets, report)
         if self._method == "ssgsea":
             return backend.walk_area(values, sets, report)
         linear = backend.z_scores if self._method == "zscore" else backend.plage
         return linear(values, sets, report)
-
-    def _kernel_cdf(self, machine: Machine) -> Any:
-        values, kernel = self._expression.values, None
-        if self._expression.preparation.kernel == "gaussian":
-            kernel = smoothing.gaussian()
-        elif self._expression.preparation.kernel == "poisson":
-            kernel = smoothing.poisson(values.max())
-        report = partial(machine.progress, "Comparing tumours")
-        return machine.backend.kernel_cdf(values, kernel, report)
 
 
 def _sets_of(

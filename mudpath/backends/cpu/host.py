@@ -1,5 +1,6 @@
 """The CPU as a backend sees it: NumPy and a pool of threads."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +8,14 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 from mudpath.backends.interface.scoring import Report
 from mudpath.parallel import Item, Output, available_cores, blas_threads, results_in_order
+
+Worker = Callable[[np.ndarray, int], None]
+"""Compiled. It claims items from a shared count, and returns once that has reached a limit."""
 
 
 class Host:
@@ -61,6 +67,51 @@ class Host:
                 other.result()
         if report:
             report(total, total)
+
+    def in_one_call_each(
+        self,
+        make_worker: Callable[[], Worker],
+        total: int,
+        size: int,
+        report: Report,
+        meanwhile: Callable[[], object],
+    ) -> None:
+        """Work on range(total) that the caller joins, `size` at a time, after `meanwhile`.
+
+        Between pieces the other threads would wait for the GIL, which `meanwhile` holds. So each
+        makes one call, which `claim`s its own.
+        """
+        claimed, started = np.zeros(1, np.int64), threading.Semaphore(0)
+
+        def to_the_end(worker: Worker) -> None:
+            started.release()
+            worker(claimed, total)
+
+        own, *workers = (make_worker() for _ in range(self.threads))
+        try:
+            others = [self._pool.submit(to_the_end, worker) for worker in workers]
+            for _ in others:
+                started.acquire()
+            meanwhile()
+            while (done := int(claimed[0])) < total:
+                report(done, total)
+                own(claimed, min(done + size, total))
+        finally:
+            claimed[0] = total  # After an error the others stop too.
+        for other in others:
+            other.result()
+        report(total, total)
+
+
+@intrinsic
+def claim(typing: Any, claimed: Any, count: Any) -> Any:
+    """The first of the next `count` items, which no other thread gets."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(claimed)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", data, values[1], "monotonic")
+
+    return types.int64(claimed, types.int64), generate
 
 
 def _drained(items: deque[Item]) -> Iterator[Item]:

@@ -1,76 +1,153 @@
 """Each value's place in its gene's distribution. `interface.smoothing` explains the boxes."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from mudpath.backends.cpu.compilation import compiled, inlined, internal
+from mudpath.backends.cpu.host import Worker, claim
 from mudpath.backends.cpu.lanes import load, splat, store, total
 from mudpath.backends.cpu.rows import aligned, empty_rows
 from mudpath.backends.interface.scoring import level_scale
-from mudpath.backends.interface.smoothing import HORNER, TERMS
+from mudpath.backends.interface.smoothing import HORNER, TERMS, Smoothing, in_bandwidths, in_roots
 
 _TRACE = 1e-100
 """As a count, it gets a box its polynomial and adds nothing to any."""
+_GENES_AT_ONCE = 32
+_in_bandwidths, _in_roots = inlined(in_bandwidths), inlined(in_roots)
 
 
-def smoothed_levels(
-    coordinates: np.ndarray, transfers: np.ndarray, sources: int, levels: np.ndarray
-) -> None:
-    """Fill `levels` for as many of the last columns of `coordinates` (genes, tumours) as it has.
-    The first `sources` columns make the distribution."""
-    tumours = coordinates.shape[1]
-    by_box = aligned(np.zeros((2, int(coordinates.max()) + 2, TERMS)))
-    by_tumour = np.empty(tumours, np.uint32), np.empty((4, tumours)), empty_rows(tumours, width=8)
-    _smooth(coordinates, transfers, sources, level_scale(sources), *by_box, *by_tumour, levels)
+class _Matrix(NamedTuple):
+    """Genes x tumours, flat, so that one compilation serves both memory orders."""
+
+    cells: np.ndarray
+    tumours: int
+    gene_step: int
+    tumour_step: int
+
+
+class _Room(NamedTuple):
+    values: np.ndarray
+    """One gene's."""
+    boxes: np.ndarray
+    places: np.ndarray
+    inner_terms: np.ndarray
+    moments: np.ndarray
+    coefficients: np.ndarray
+
+
+def smoothers(
+    expression: np.ndarray, new: np.ndarray | None, smoothing: Smoothing, levels: np.ndarray
+) -> Callable[[], Worker]:
+    """Makes workers that fill the genes of `levels`, for `new` or else for `expression`."""
+    sources, others = _flat(expression), _flat(expression[:, :0] if new is None else new)
+    tumours, end = sources.tumours + others.tumours, smoothing.end(sources.tumours)
+    kernel = smoothing.of_counts, end, aligned(smoothing.transfers), level_scale(sources.tumours)
+
+    def make() -> Worker:
+        by_tumour = np.empty(tumours), np.empty(tumours, np.uint32), np.empty((4, tumours))
+        by_box = aligned(np.zeros((2, int(end) + 2, TERMS)))
+        room = _Room(*by_tumour, empty_rows(tumours, width=8), *by_box)
+        return partial(_smooth, sources, others, *kernel, room, levels)
+
+    return make
+
+
+def _flat(matrix: np.ndarray) -> _Matrix:
+    genes, tumours = matrix.shape
+    if matrix.flags.f_contiguous:
+        cells, steps = matrix.ravel("F"), (1, genes)
+    else:
+        cells, steps = matrix.ravel(), (tumours, 1)
+    cells.flags.writeable = False
+    return _Matrix(cells, tumours, *steps)
 
 
 @compiled
 def _smooth(
-    coordinates: np.ndarray,
+    sources: _Matrix,
+    others: _Matrix,
+    of_counts: bool,
+    end: float,
     transfers: np.ndarray,
-    sources: int,
     scale: float,
-    moments: np.ndarray,
-    coefficients: np.ndarray,
-    boxes: np.ndarray,
-    places: np.ndarray,
-    inner_terms: np.ndarray,
+    room: _Room,
     levels: np.ndarray,
+    claimed: np.ndarray,
+    limit: int,
 ) -> None:
-    tumours = coordinates.shape[1]
-    first = tumours - levels.shape[1]
-    for gene in range(len(coordinates)):
-        highest = _place(coordinates[gene], boxes, places)
-        for tumour in range(tumours):
-            inner, t = load(HORNER, 0), places[0, tumour]
-            for power in range(1, 8):
-                inner = inner * t + load(HORNER, 8 * power)
-            store(inner_terms, 8 * tumour, inner)
-            at = boxes[tumour] * TERMS
-            if tumour >= sources:
-                moments[boxes[tumour], 0] += _TRACE
-                continue
-            store(moments, at, load(moments, at) + inner)
-            for part in range(1, 4):
-                added = places[part, tumour] * inner
-                store(moments, at + 8 * part, load(moments, at + 8 * part) + added)
-        _transfer(moments[: highest + 2], transfers, coefficients)
-        for tumour in range(first, tumours):
-            at = boxes[tumour] * TERMS
-            factors = load(coefficients, at)
-            for part in range(1, 4):
-                factors += places[part, tumour] * load(coefficients, at + 8 * part)
-            level = total(factors * load(inner_terms, 8 * tumour))
-            levels[gene, tumour - first] = int(level * scale + 0.5)
+    values, boxes, places, inner_terms, moments, coefficients = room
+    tumours = len(values)
+    first, stop = tumours - levels.shape[1], 0
+    while stop < limit:
+        start = claim(claimed, _GENES_AT_ONCE)
+        stop = start + _GENES_AT_ONCE
+        for gene in range(start, min(stop, len(levels))):
+            _copy_gene(sources, gene, values)
+            _copy_gene(others, gene, values[sources.tumours :])
+            _put_on_axis(values, sources.tumours, of_counts)
+            highest = _place(values, end, boxes, places)
+            for tumour in range(tumours):
+                inner, t = load(HORNER, 0), places[0, tumour]
+                for power in range(1, 8):
+                    inner = inner * t + load(HORNER, 8 * power)
+                store(inner_terms, 8 * tumour, inner)
+                at = boxes[tumour] * TERMS
+                if tumour >= sources.tumours:
+                    moments[boxes[tumour], 0] += _TRACE
+                    continue
+                store(moments, at, load(moments, at) + inner)
+                for part in range(1, 4):
+                    added = places[part, tumour] * inner
+                    store(moments, at + 8 * part, load(moments, at + 8 * part) + added)
+            _transfer(moments[: highest + 2], transfers, coefficients)
+            for tumour in range(first, tumours):
+                at = boxes[tumour] * TERMS
+                factors = load(coefficients, at)
+                for part in range(1, 4):
+                    factors += places[part, tumour] * load(coefficients, at + 8 * part)
+                level = total(factors * load(inner_terms, 8 * tumour))
+                levels[gene, tumour - first] = int(level * scale + 0.5)
 
 
 @inlined
-def _place(coordinates: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> int:
+def _copy_gene(matrix: _Matrix, gene: int, values: np.ndarray) -> None:
+    for tumour in range(matrix.tumours):
+        values[tumour] = matrix.cells[
+            np.uint64(gene * matrix.gene_step + tumour * matrix.tumour_step)
+        ]
+
+
+@inlined
+def _put_on_axis(values: np.ndarray, sources: int, of_counts: bool) -> None:
+    if of_counts:
+        for tumour in range(len(values)):
+            values[tumour] = _in_roots(values[tumour])
+        return
+    lowest, mean, squares = values[0], 0.0, 0.0
+    for tumour in range(sources):
+        lowest = values[tumour] if values[tumour] < lowest else lowest
+        mean += values[tumour]
+    mean /= sources
+    for tumour in range(sources):
+        squares += (values[tumour] - mean) * (values[tumour] - mean)
+    deviation = np.sqrt(squares / (sources - 1))
+    for tumour in range(len(values)):
+        values[tumour] = _in_bandwidths(values[tumour], lowest, deviation)
+
+
+@inlined
+def _place(coordinates: np.ndarray, end: float, boxes: np.ndarray, places: np.ndarray) -> int:
     """Each value's box, its t there, and T_1 to T_3 of T_8(t). Returns the highest box."""
     highest = 0
     for tumour in range(len(coordinates)):
-        box = int(coordinates[tumour])
+        coordinate = coordinates[tumour] if coordinates[tumour] > 1 else 1.0
+        coordinate = coordinate if coordinate < end else end
+        box = int(coordinate)
         highest = max(highest, box)
-        boxes[tumour], t = box, 2 * (coordinates[tumour] - box) - 1
+        boxes[tumour], t = box, 2 * (coordinate - box) - 1
         places[0, tumour] = t
         for _ in range(3):
             t = 2 * t * t - 1

@@ -1,13 +1,13 @@
 """GSVA and ssGSEA on the CPU, in pieces that fit its caches."""
 
-from typing import Literal
+from collections.abc import Callable
 
 import numpy as np
 
 from mudpath.backends.cpu import linear_scores
 from mudpath.backends.cpu.host import Host
-from mudpath.backends.cpu.kernel_cdf import count_at_or_below, smoothed_levels
-from mudpath.backends.cpu.rows import LANES, aligned, empty_rows
+from mudpath.backends.cpu.kernel_cdf import count_at_or_below, smoothers
+from mudpath.backends.cpu.rows import LANES, empty_rows
 from mudpath.backends.cpu.set_walk import area_terms, rank_genes, set_sums, walk_tile
 from mudpath.backends.cpu.sorting import Networks, networks_for
 from mudpath.backends.interface.scoring import GeneSets, Report
@@ -16,8 +16,6 @@ from mudpath.backends.interface.smoothing import Smoothing
 _CELLS_AT_ONCE = 2**16
 _TUMOURS_AT_ONCE = 8
 _SETS_AT_ONCE = 256
-_SHORT_ROW = 64
-"""NumPy sums shorter rows faster side by side than one after another."""
 
 
 class NumpyScoring(Host):
@@ -27,26 +25,27 @@ class NumpyScoring(Host):
         smoothing: Smoothing | None,
         report: Report,
         new: np.ndarray | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> np.ndarray:
         genes, tumours = expression.shape
         levels = np.empty((expression if new is None else new).shape, np.int64)
-        if smoothing is not None:
-            transfers = aligned(smoothing.transfers)
-        order: Literal["C", "F"] = "F" if smoothing and tumours < _SHORT_ROW else "C"
+        size = max(16, _CELLS_AT_ONCE // tumours)
 
-        def fill(start: int, stop: int) -> None:
-            values = np.array(expression[start:stop], order=order)
-            if new is not None:
-                values = np.hstack([values, added := np.array(new[start:stop], order="C")])
-            if smoothing is None:
-                levels[start:stop] = count_at_or_below(values)[:, 0 if new is None else tumours :]
-                if new is not None:
-                    levels[start:stop] -= count_at_or_below(added)
+        def count(start: int, stop: int) -> None:
+            values = np.array(expression[start:stop], order="C")
+            if new is None:
+                levels[start:stop] = count_at_or_below(values)
             else:
-                coordinates = np.ascontiguousarray(smoothing.coordinates(values, tumours))
-                smoothed_levels(coordinates, transfers, tumours, levels[start:stop])
+                added = np.array(new[start:stop], order="C")
+                among_all = count_at_or_below(np.hstack([values, added]))[:, tumours:]
+                levels[start:stop] = among_all - count_at_or_below(added)
 
-        self.in_pieces(fill, genes, max(16, _CELLS_AT_ONCE // tumours), report)
+        if smoothing is None:
+            meanwhile()
+            self.in_pieces(count, genes, size, report)
+        else:
+            make_worker = smoothers(expression, new, smoothing, levels)
+            self.in_one_call_each(make_worker, genes, size, report, meanwhile)
         return levels
 
     def set_walk(self, levels: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:

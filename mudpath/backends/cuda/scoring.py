@@ -7,7 +7,7 @@ import numpy as np
 
 from mudpath.backends.cuda.device import WARP, Device
 from mudpath.backends.interface.scoring import GeneSets, Report, ScoringOperations, level_scale
-from mudpath.backends.interface.smoothing import HORNER, Smoothing
+from mudpath.backends.interface.smoothing import HORNER, Smoothing, in_bandwidths, in_roots
 
 _MOST_GRID_ROWS = 65535
 _BYTES_A_CELL = 96  # A matrix, its order, and the copies that CuPy sorts them in.
@@ -20,6 +20,7 @@ class CudaScoring(Device):
         smoothing: Smoothing | None,
         report: Report,
         new: np.ndarray | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Any:
         genes, tumours = expression.shape
         levels = self.xp.empty((expression if new is None else new).shape, np.int64)
@@ -41,7 +42,7 @@ class CudaScoring(Device):
             self.launch_over(
                 "kernel_cdf.smoothed_levels",
                 len(values) * WARP,
-                smoothing.coordinates(values, tumours),
+                _places(values, tumours, smoothing),
                 *values.shape,
                 tumours,
                 first,
@@ -54,6 +55,7 @@ class CudaScoring(Device):
 
         for done in self.in_batches(fill, genes, _BYTES_A_CELL * columns):
             report(done, genes)
+        meanwhile()  # The last launch is still running.
         return levels
 
     def set_walk(self, levels: Any, sets: GeneSets, report: Report) -> np.ndarray:
@@ -124,3 +126,14 @@ class CudaScoring(Device):
         arguments = values, descending, values.size, values.shape[1], at_or_below, below
         self.launch_over("ranks.count_lower", values.size, *arguments)
         return at_or_below, below
+
+
+def _places(values: Any, sources: int, smoothing: Smoothing) -> Any:
+    """Of (genes, tumours) on the axis that their first columns set."""
+    if smoothing.of_counts:
+        places = in_roots(values)
+    else:
+        own = values[:, :sources]
+        lowest, deviation = own.min(axis=1, keepdims=True), own.std(axis=1, ddof=1, keepdims=True)
+        places = in_bandwidths(values, lowest, deviation)
+    return places.clip(1, smoothing.end(sources))

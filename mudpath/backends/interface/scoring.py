@@ -54,11 +54,13 @@ class ScoringOperations(Protocol):
         smoothing: Smoothing | None,
         report: Report,
         new: np.ndarray | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Any:
         """Each value's level in its gene's distribution, as int64 in the backend's memory.
 
         With no `smoothing` the level is the number of the gene's values at or below it.
         With `new` (genes, samples), the levels are its own values', in the same distributions.
+        `meanwhile` is called once on the caller's thread, if possible while others compute.
         """
         ...
 

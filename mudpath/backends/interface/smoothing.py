@@ -10,7 +10,6 @@ polynomials T. In that basis all terms of a value are computed side by side, wit
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -45,22 +44,30 @@ _ANCHOR_BOXES = np.array([16, 18, 23, 35, 70])
 
 @dataclass(frozen=True)
 class Smoothing:
-    coordinates: Callable[[Any, int], Any]
-    """Genes x tumours, on host or device, to the axis: box b runs from b to b + 1, from box 1.
-    The axis is set by so many of the first columns."""
+    """On its axis box b runs from b to b + 1. Places are clipped to between 1 and `end`."""
+
+    of_counts: bool
+    """Whether the axis is `in_roots`, and not `in_bandwidths`."""
     transfers: np.ndarray
     """(target box - 1, neighbour, moment, coefficient); later boxes use the last entry."""
+
+    def end(self, sources: int) -> float:
+        if self.of_counts:
+            return len(self.transfers) + 1.0
+        # New values may lie anywhere, but two boxes beyond the sources all places are alike. No
+        # source is further from the lowest than the root of twice their number, in SD.
+        return float(in_bandwidths(math.sqrt(2 * sources), 0, 1)) + 2
 
 
 @cache
 def gaussian() -> Smoothing:
     """Phi((x - source) / h), with h a quarter of the gene's sample SD."""
-    return Smoothing(_in_bandwidths, _normal_transfers()[None])
+    return Smoothing(of_counts=False, transfers=_normal_transfers()[None])
 
 
 def poisson(largest_count: float) -> Smoothing:
     """P(Poisson(source + 0.5) <= x)."""
-    boxes = np.arange(1, int(_in_roots(np.float64(largest_count), 1)) + 2)
+    boxes = np.arange(1, int(in_roots(largest_count)) + 2)
     near, far = boxes[:_TABULATED_BOXES], boxes[_TABULATED_BOXES:]
     transfers = np.empty((len(boxes), 3, TERMS, TERMS))
     transfers[: len(near)] = _poisson_transfers(near)
@@ -72,21 +79,15 @@ def poisson(largest_count: float) -> Smoothing:
         blend = np.vander(1 / _root_at(far), len(known)) @ np.linalg.inv(known)
         flat = transfers.reshape(len(boxes), -1)
         np.matmul(blend, anchors.reshape(len(known), -1), out=flat[len(near) :])
-    return Smoothing(_in_roots, transfers)
+    return Smoothing(of_counts=True, transfers=transfers)
 
 
-def _in_bandwidths(values: Any, sources: int) -> Any:
-    shifted = values - values[:, :sources].min(axis=1, keepdims=True)
-    shifted *= 4 / _BOX_WIDTH / shifted[:, :sources].std(axis=1, ddof=1, keepdims=True)
-    shifted += 1
-    if sources == values.shape[1]:
-        return shifted
-    # Other values may lie anywhere, but two boxes beyond the sources all places are alike. No
-    # source is further from the lowest than the root of twice their number, in SD.
-    return shifted.clip(-1, 3 + 4 / _BOX_WIDTH * math.sqrt(2 * sources)) + 2
+def in_bandwidths(values: Any, lowest: Any, deviation: Any) -> Any:
+    """Of numbers or arrays, given their gene's lowest source and its sources' sample SD."""
+    return (values - lowest) * (4 / _BOX_WIDTH / deviation) + 3
 
 
-def _in_roots(counts: Any, sources: int) -> Any:
+def in_roots(counts: Any) -> Any:
     """The root of a Poisson count has an SD close to 1/2, whatever its mean."""
     return ((counts + 0.5) ** 0.5 - 0.7) * (2 / _BOX_WIDTH) + 1
 
