@@ -35,17 +35,21 @@ class MatrixReader:
         """It may share its values with the user's frame: scoring makes its own copy."""
         frame = self.by_gene(table, may_share=True)
         self.log.describe("expression", table.name, _size(frame, "gene"))
-        missing = np.count_nonzero(np.isnan(frame.to_numpy())) / frame.size
-        if missing:
-            frame = frame[measured_tumours(frame, table.name, "expression", self.log)]
-            frame = fill_gaps(frame, table.name, "expression", self.log)
-        if frame.empty:
-            raise MudpathError(
-                f"{table.name}: {missing:.0%} of the values are missing, which is too many. "
-                "If blank cells mean zero, write 0."
-            )
+        if np.isnan(frame.to_numpy().max()):
+            frame = self._without_gaps(frame, table.name)
         scales.check_expression(frame, table.name)
         return frame
+
+    def _without_gaps(self, expression: pd.DataFrame, source: str) -> pd.DataFrame:
+        measured = expression[measured_tumours(expression, source, "expression", self.log)]
+        filled = fill_gaps(measured, source, "expression", self.log)
+        if filled.empty:
+            missing = np.isnan(expression.to_numpy()).mean()
+            raise MudpathError(
+                f"{source}: {missing:.0%} of the values are missing, which is too many. "
+                "If blank cells mean zero, write 0."
+            )
+        return filled
 
     def copy_number(self, table: Table) -> pd.DataFrame:
         return self._as_copy_number(self.by_gene(table), table.name)

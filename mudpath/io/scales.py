@@ -11,7 +11,7 @@ from mudpath.wording import counted, examples
 _GENES_EXAMINED = 1000
 _FEWEST_GENES = 10
 _LARGEST_LOGGED = 40
-_RUN = 32
+_RUN_CELLS = 2048
 _OTHER_UNITS = 1.25
 """How far a tumour's unchanged genes may lie from the cohort's; 0 and 2 are ratios and copies."""
 
@@ -24,8 +24,6 @@ def check_expression(frame: pd.DataFrame, source: str) -> None:
     low, high = _by_column(np.minimum, values), _by_column(np.maximum, values)
     if (low < high).any():
         _refuse(frame, low == high, source, "the same value for every gene")
-    sample = np.sort(values[:: max(1, len(values) // _GENES_EXAMINED)], axis=0)
-    upper = sample[len(sample) * 9 // 10]
     size = np.maximum(high, -low)
     typical = np.median(size)
     if typical <= _LARGEST_LOGGED:
@@ -36,6 +34,9 @@ def check_expression(frame: pd.DataFrame, source: str) -> None:
         _refuse(frame, logged, source, "logged or tiny values, where the others' are not")
     if len(frame) < 10 * _FEWEST_GENES or frame.shape[1] < 5:
         return
+    sample = np.array(values[:: max(1, len(values) // _GENES_EXAMINED)], order="F")
+    sample.partition(ninth_decile := len(sample) * 9 // 10, axis=0)
+    upper = sample[ninth_decile]
     if typical > _LARGEST_LOGGED and low.min() >= 0:  # Depth differs, but not thirtyfold.
         level, leeway = np.log2(upper + 1), np.log2(30)
     else:
@@ -63,10 +64,11 @@ def check_copy_number(frame: pd.DataFrame, source: str) -> None:
 
 def _by_column(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
     """NumPy is slow down short rows, so runs of them are first reduced as if they were one."""
-    whole, width = len(values) // _RUN * _RUN, values.shape[1]
-    if whole and values.flags.c_contiguous:
-        runs = extreme.reduce(values[:whole].reshape(-1, _RUN * width))
-        values = np.vstack([runs.reshape(_RUN, width), values[whole:]])
+    width = values.shape[1]
+    run = max(1, _RUN_CELLS // width)
+    if (whole := len(values) // run * run) and values.flags.c_contiguous:
+        runs = extreme.reduce(values[:whole].reshape(-1, run * width))
+        values = np.vstack([runs.reshape(run, width), values[whole:]])
     return extreme.reduce(values)
 
 

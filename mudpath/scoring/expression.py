@@ -94,8 +94,8 @@ def prepare(
     """Settle `auto` from the values, transform them and drop constant genes, saying so in `log`."""
     values = frame.to_numpy(np.float64)
     _require_tumours(values.shape[1], method, log)
-    highest = require_finite(values, frame.index)
-    scale = scale_of(values, frame.index)
+    lowest, highest = finite_range(values, frame.index)
+    scale = scale_of(values, frame.index, lowest, highest)
     chosen_kernel = _choose_kernel(kernel, transform, scale) if method == "gsva" else None
     if transform == "auto":
         transform = _choose_transform(scale, chosen_kernel or method)
@@ -112,16 +112,16 @@ def prepare(
     return Expression(*_only(varying, prepared, frame.index, log), varying, preparation)
 
 
-def require_finite(values: np.ndarray, genes: pd.Index) -> float:
-    """Returns the highest value."""
-    highest = float(values.max())
-    if not (highest < _LARGEST_VALUE and values.min() > -_LARGEST_VALUE):
+def finite_range(values: np.ndarray, genes: pd.Index) -> tuple[float, float]:
+    """The lowest and the highest value. Those that cannot be scored are refused."""
+    lowest, highest = float(values.min()), float(values.max())
+    if not (lowest > -_LARGEST_VALUE and highest < _LARGEST_VALUE):
         usable = (np.abs(values) < _LARGEST_VALUE).all(axis=1)
         raise MudpathError(
             f"The expression of {genes[usable.argmin()]} is missing, infinite or beyond "
             f"{_LARGEST_VALUE:g} in some tumour. Remove that gene or correct its values."
         )
-    return highest
+    return lowest, highest
 
 
 def _varies(values: np.ndarray) -> np.ndarray:
@@ -144,11 +144,10 @@ def _require_tumours(tumours: int, method: str, log: InputLog) -> None:
         log.tell(f"With only {tumours} tumours to compare, these scores are coarse.")
 
 
-def scale_of(values: np.ndarray, genes: pd.Index) -> str:
-    """What (genes, tumours) `values` are: a key of SCALES."""
-    if values.min() < 0:
+def scale_of(values: np.ndarray, genes: pd.Index, lowest: float, highest: float) -> str:
+    """What (genes, tumours) `values` with this range are: a key of SCALES."""
+    if lowest < 0:
         return "signed"
-    highest = values.max()
     # Row by row, so that a fraction ends the search at once.
     rows = values.T if values.flags.f_contiguous else values
     if highest <= LARGEST_COUNT and all((row == np.floor(row)).all() for row in rows):

@@ -14,7 +14,7 @@ from mudpath.errors import MudpathError
 from mudpath.machine import Machine
 from mudpath.options.scoring import ScoreOptions
 from mudpath.ragged import offsets
-from mudpath.scoring.expression import SCALES, require_finite, scale_of
+from mudpath.scoring.expression import SCALES, finite_range, scale_of
 from mudpath.scoring.reference import Reference
 from mudpath.scoring.result import Scores
 from mudpath.wording import counted, examples
@@ -97,7 +97,7 @@ def _prepared(
         log.tell(
             f"The reference's genes in the expression: {is_measured.sum():,} of {len(genes):,}."
         )
-    require_finite(given, frame.index)
+    finite_range(given, frame.index)
     if not (can_take := preparation.can_take(given)).all():
         raise _another_scale(reference, frame, ~can_take)
     prepared = preparation.renamed(cohort.gene_names).apply(given, frame.index)
@@ -114,10 +114,8 @@ def _prepared(
 def _another_scale(
     reference: Reference, frame: pd.DataFrame, is_far: np.ndarray, shift: float | None = None
 ) -> MudpathError:
-    own, found = (
-        reference.preparation.scale,
-        scale_of(frame.to_numpy(float)[:, is_far], frame.index),
-    )
+    own, far = reference.preparation.scale, frame.to_numpy(float)[:, is_far]
+    found = scale_of(far, frame.index, far.min(), far.max())
     how = "their genes differ from the cohort's far more than its own tumours' do"
     if found != own:
         how = f"they look like {SCALES[found]}"

@@ -109,7 +109,7 @@ def transpose_tile(typing: Any, source: Any, corner: Any, target: Any, new_corne
             array = context.make_array(signature.args[which])(context, builder, values[which])
             width = builder.extract_value(array.shape, 1)
             top, left = (builder.extract_value(values[which + 1], axis) for axis in (0, 1))
-            kind = Lanes(source.dtype, TILE).vector.as_pointer()
+            kind = ir.VectorType(context.get_data_type(source.dtype), TILE).as_pointer()
             starts = (builder.mul(builder.add(top, top.type(line)), width) for line in range(TILE))
             return [
                 builder.bitcast(builder.gep(array.data, [builder.add(start, left)]), kind)

@@ -7,7 +7,7 @@ import numpy as np
 from mudpath.backends.cpu import linear_scores
 from mudpath.backends.cpu.host import Host
 from mudpath.backends.cpu.kernel_cdf import count_at_or_below, smoothers
-from mudpath.backends.cpu.rows import LANES, empty_rows
+from mudpath.backends.cpu.rows import LANES, TILE, empty_rows
 from mudpath.backends.cpu.set_walk import area_terms, rank_genes, set_sums, walk_tile
 from mudpath.backends.cpu.sorting import Networks, networks_for
 from mudpath.backends.interface.scoring import GeneSets, Report
@@ -49,6 +49,7 @@ class NumpyScoring(Host):
         return levels
 
     def set_walk(self, levels: np.ndarray, sets: GeneSets, report: Report) -> np.ndarray:
+        levels = np.ascontiguousarray(levels)
         genes, tumours = levels.shape
         tiles = -(-tumours // LANES)
         kind = np.uint16 if genes <= 2**16 else np.uint32
@@ -68,7 +69,7 @@ class NumpyScoring(Host):
                 first = tile * LANES
                 scores[start:stop, first : first + LANES] = found[:, : tumours - first]
 
-        self.in_pieces(rank, tumours, _TUMOURS_AT_ONCE)
+        self.in_pieces(rank, tumours, TILE)
         self.in_pieces(walk, len(sets), _SETS_AT_ONCE, report)
         return scores
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mudpath.backends.cpu.compilation import allocating, compiled
+from mudpath.backends.cpu.compilation import allocating, compiled, inlined
 from mudpath.backends.cpu.lanes import magnitude
-from mudpath.backends.cpu.rows import LANES, each, put, row
+from mudpath.backends.cpu.rows import LANES, TILE, each, put, row, transpose_tile
 from mudpath.backends.cpu.sorting import Networks, sort_rows
 from mudpath.backends.interface.scoring import LEVEL_BITS
 
@@ -26,9 +26,14 @@ def rank_genes(levels: np.ndarray, first: int, stop: int, positions: np.ndarray)
 @compiled
 def _pack(levels: np.ndarray, first: int, keys: np.ndarray) -> None:
     """With the row in the low bits, a plain sort breaks ties by row and carries the row along."""
-    for gene in range(len(levels)):
-        for index in range(len(keys)):
-            keys[index, gene] = -levels[gene, first + index] << _ROW_BITS | gene
+    tiled = _tiled_genes(keys)
+    for gene in range(0, tiled, TILE):
+        transpose_tile(levels, (gene, first), keys, (0, gene))
+    for index in range(len(keys)):
+        for gene in range(tiled, len(levels)):
+            keys[index, gene] = levels[gene, first + index]
+        for gene in range(len(levels)):
+            keys[index, gene] = -keys[index, gene] << _ROW_BITS | gene
 
 
 @compiled
@@ -38,9 +43,18 @@ def _unpack(
     for index in range(len(keys)):
         for position in range(len(positions)):
             by_tumour[index, keys[index, position] & (2**_ROW_BITS - 1)] = position
-    for gene in range(len(positions)):
+    tiled = _tiled_genes(keys)
+    for gene in range(0, tiled, TILE):
+        transpose_tile(by_tumour, (0, gene), positions, (gene, first_lane))
+    for gene in range(tiled, len(positions)):
         for index in range(len(keys)):
             positions[gene, first_lane + index] = by_tumour[index, gene]
+
+
+@inlined
+def _tiled_genes(keys: np.ndarray) -> int:
+    """How many of the genes of (tumours, genes) fill whole squares, to be turned in registers."""
+    return keys.shape[1] // TILE * TILE if len(keys) == TILE else 0
 
 
 @compiled
