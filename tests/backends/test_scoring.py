@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -141,3 +143,38 @@ def test_a_gpu_short_of_memory_works_in_batches():
     found = all_scores(gpu, counts, sets, lambda *progress: reports.append(progress))
     assert len(reports) > 20
     np.testing.assert_allclose(found, all_scores(get_backend("numpy"), counts, sets), atol=1e-12)
+
+
+@pytest.mark.parametrize("kernel", [smoothing.gaussian(), None])
+def test_other_work_is_done_once_on_the_callers_thread(backend, kernel):
+    values, threads = np.random.default_rng(6).normal(size=(70, 9)), []
+    levels = backend.kernel_cdf(
+        values, kernel, ignore, meanwhile=lambda: threads.append(threading.current_thread())
+    )
+    assert threads == [threading.current_thread()]
+    alone = backend.kernel_cdf(values, kernel, ignore)
+    assert np.array_equal(backend.to_host(levels), backend.to_host(alone))
+
+
+def test_a_failure_of_other_work_leaves_the_backend_usable():
+    cpu, values = get_backend("numpy", 3), np.random.default_rng(7).normal(size=(5000, 40))
+    with pytest.raises(ZeroDivisionError):
+        cpu.kernel_cdf(values, smoothing.gaussian(), ignore, meanwhile=lambda: 1 / 0)
+    expected = levels_of(get_backend("numpy", 1), values, "gaussian")
+    assert np.array_equal(levels_of(cpu, values, "gaussian"), expected)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_shape_layout_and_threads_give_the_formulas_cdf_and_walk(seed):
+    random = np.random.default_rng(seed)
+    genes, tumours = random.integers(9, 200), random.integers(3, 45)
+    whole = np.array(random.lognormal(size=(genes, 2 * tumours)), order="CF"[seed % 2])
+    values = whole[:, ::2] if seed < 4 else whole[:, :tumours]
+    cpu = get_backend("numpy", int(random.integers(1, 5)))
+    error = cdf_of(cpu, values, "gaussian") - reference.kernel_cdf(values, "gaussian")
+    assert np.abs(error).max() < 1e-11
+    assert values.flags.writeable
+    levels = np.array(levels_of(cpu, values, "gaussian"), order="CF"[seed % 2])
+    sets = random_sets(random, genes, random.integers(2, genes, 6))
+    expected = reference.set_walk(levels, sets)
+    np.testing.assert_allclose(walked(cpu, levels, sets), expected, rtol=0, atol=1e-12)

@@ -197,6 +197,24 @@ def test_collections_share_one_kernel_cdf():
     assert reports.count(("Comparing tumours", len(LOGGED), len(LOGGED))) == 1
 
 
+@pytest.mark.parametrize("method", ["gsva", "zscore"])
+def test_pathways_are_read_once_so_their_genes_may_be_iterators(method):
+    found = score(sets={name: iter(genes) for name, genes in SETS.items()}, method=method)
+    pd.testing.assert_frame_equal(found.scores, score(method=method).scores)
+
+
+def test_a_stage_within_another_is_timed_once(monkeypatch):
+    clock, machine = [0.0], Machine(ScoringOptions(backend="numpy"))
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    with machine.timed("score"):
+        clock[0] += 1
+        with machine.timed("read"):
+            clock[0] += 10
+        with machine.timed("score"):
+            clock[0] += 100
+    assert machine.timings == {"score": 101, "read": 10}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -88,6 +88,7 @@ class Host:
             worker(claimed, total)
 
         own, *workers = (make_worker() for _ in range(self.threads))
+        own(claimed, 0)  # Compiling imports modules, which is not safe beside `meanwhile`.
         try:
             others = [self._pool.submit(to_the_end, worker) for worker in workers]
             for _ in others:

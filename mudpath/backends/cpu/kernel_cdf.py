@@ -115,9 +115,8 @@ def _smooth(
 @inlined
 def _copy_gene(matrix: _Matrix, gene: int, values: np.ndarray) -> None:
     for tumour in range(matrix.tumours):
-        values[tumour] = matrix.cells[
-            np.uint64(gene * matrix.gene_step + tumour * matrix.tumour_step)
-        ]
+        cell = gene * matrix.gene_step + tumour * matrix.tumour_step
+        values[tumour] = matrix.cells[np.uint64(cell)]  # Unsigned, so it needs no wrapping round.
 
 
 @inlined
@@ -143,6 +142,7 @@ def _place(coordinates: np.ndarray, end: float, boxes: np.ndarray, places: np.nd
     """Each value's box, its t there, and T_1 to T_3 of T_8(t). Returns the highest box."""
     highest = 0
     for tumour in range(len(coordinates)):
+        # Even NaN gets a box, since nothing checks the index.
         coordinate = coordinates[tumour] if coordinates[tumour] > 1 else 1.0
         coordinate = coordinate if coordinate < end else end
         box = int(coordinate)

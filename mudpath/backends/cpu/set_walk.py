@@ -14,7 +14,7 @@ _ROW_BITS = 63 - LEVEL_BITS
 def rank_genes(levels: np.ndarray, first: int, stop: int, positions: np.ndarray) -> None:
     """Write the positions, from 0 at the highest level, of tumours `first` to `stop` of one tile.
 
-    `levels` is (genes, tumours); `positions` is (tiles, genes, LANES).
+    `levels` is (genes, tumours) in C order; `positions` is (tiles, genes, LANES).
     """
     keys = np.empty((stop - first, len(levels)), np.int64)
     _pack(levels, first, keys)
