@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.special import ndtr, pdtr
 from typer.testing import CliRunner
 
 import mudpath
 from mudpath import MudpathError
-from mudpath.backends import get_backend
 from mudpath.backends.interface import smoothing
 from mudpath.backends.interface.scoring import level_scale
 from mudpath.cli.main import app
@@ -59,9 +58,14 @@ def test_the_gpu_scores_as_the_cpu_does(device, run):
     np.testing.assert_allclose(found.scores, expected.scores, atol=1e-9)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(
+    max_examples=25,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(st.integers(0, 10**6), st.integers(3, 40), st.sampled_from(["gaussian", "poisson", None]))
-def test_new_values_get_their_place_by_the_formula(seed, tumours, kernel):
+def test_new_values_get_their_place_by_the_formula(backend, seed, tumours, kernel):
     random = np.random.default_rng(seed)
     cohort = np.floor(random.lognormal(3, 1.5, (9, tumours))) + np.arange(tumours)
     new = np.floor(random.lognormal(3, 3, (9, 6))) - 500 * (kernel == "gaussian") * (
@@ -76,7 +80,7 @@ def test_new_values_get_their_place_by_the_formula(seed, tumours, kernel):
         table, expected = smoothing.poisson(max(new.max(), cohort.max())), pdtr(at, sources + 0.5)
     else:
         table, expected, scale = None, sources <= at, 1
-    levels = get_backend("numpy").kernel_cdf(cohort, table, lambda *_: None, new)
+    levels = backend.to_host(backend.kernel_cdf(cohort, table, lambda *_: None, new))
     np.testing.assert_allclose(levels / scale, expected.sum(axis=2), atol=1e-8)
 
 
